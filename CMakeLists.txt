@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.22)
+project(kalta VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Finds what repeats and what is unusual in time series")
+
+option(KALTA_CUDA "Build the CUDA back end when nvcc is found" ON)
+option(KALTA_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+
+include(GNUInstallDirs)
+include(cmake/compiler.cmake)
+include(cmake/cuda.cmake)
+include(cmake/dependencies.cmake)
+
+add_subdirectory(src)
+add_subdirectory(cli)
+add_subdirectory(compat)
+
+if(KALTA_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(benchmarks)
+endif()
+
+include(cmake/install.cmake)

@@ -1,0 +1,22 @@
+kalta_require(GTest "libgtest-dev and libgmock-dev" CONFIG)
+kalta_require(rapidcheck librapidcheck-dev CONFIG)
+include(GoogleTest)
+
+# kalta_add_test(<topic> <sources>...) builds bin/test_<topic> with access to the library's insides.
+function(kalta_add_test topic)
+  add_executable(test_${topic} ${ARGN})
+  target_include_directories(test_${topic} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(test_${topic} PRIVATE kalta_objects GTest::gmock GTest::gtest_main
+                                              rapidcheck)
+  # Optimising assertions costs more in compiling than it saves in running.
+  target_compile_options(test_${topic} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+  gtest_discover_tests(test_${topic} TEST_PREFIX ${topic}. DISCOVERY_MODE PRE_TEST
+                       DISCOVERY_TIMEOUT 60)
+endfunction()
+
+# Each folder with a CMakeLists.txt holds one topic's tests.
+file(GLOB topics CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(topic IN LISTS topics)
+  cmake_path(GET topic PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,1 @@
+kalta_add_test(core series_test.cpp)
