@@ -1,7 +1,11 @@
 include(CMakePackageConfigHelpers)
 
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/kalta)
+file(RELATIVE_PATH library_from_command ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(kalta_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${library_from_command}")
+
 install(TARGETS kalta EXPORT kalta-targets)
+install(TARGETS kalta_cli)
 install(DIRECTORY include/kalta TYPE INCLUDE)
 install(EXPORT kalta-targets NAMESPACE kalta:: FILE kalta-config.cmake
         DESTINATION ${package_directory})

@@ -1,0 +1,81 @@
+#include "command.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <map>
+#include <sstream>
+
+#include "output.hpp"
+
+namespace kalta::cli {
+namespace {
+
+struct Entry {
+  std::string summary;
+  std::unique_ptr<Command> command;
+};
+
+std::map<std::string, Entry>& registry() {
+  static std::map<std::string, Entry> entries;
+  return entries;
+}
+
+void refuse_unknown_command(const std::string& word) {
+  if (word.starts_with('-') || registry().contains(word)) return;
+  std::string names;
+  for (const auto& [name, entry] : registry()) names += (names.empty() ? "" : ", ") + name;
+  throw InvalidArgument(fmt::format("there is no command '{}'; use one of {}", word, names));
+}
+
+}  // namespace
+
+Option Option::required() { return Option(option_->required()); }
+
+Option Option::one_of(const std::vector<std::string>& choices) {
+  return Option(option_->transform(CLI::IsMember(choices, CLI::ignore_case)));
+}
+
+Option Arguments::add(const std::string& names, const std::string& placeholder,
+                      const std::string& help,
+                      const std::function<void(const std::string&)>& store) {
+  return Option(app_.add_option_function<std::string>(names, store, help)->type_name(placeholder));
+}
+
+void Arguments::flag(const std::string& names, bool& target, const std::string& help) {
+  app_.add_flag(names, target, help);
+}
+
+Registration::Registration(const std::string& name, const std::string& summary,
+                           std::unique_ptr<Command> command) {
+  registry()[name] = {summary, std::move(command)};
+}
+
+void dispatch(int argc, const char* const* argv) {
+  CLI::App app("Kalta finds what repeats and what is unusual in time series.", "kalta");
+  app.set_version_flag("--version", "kalta " KALTA_VERSION);
+  app.require_subcommand(1);
+  for (auto& [name, entry] : registry()) {
+    Arguments arguments(*app.add_subcommand(name, entry.summary));
+    entry.command->declare(arguments);
+  }
+
+  if (argc > 1) refuse_unknown_command(argv[1]);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream help;
+    app.exit(request, help);
+    print(help.str());
+    return;
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    throw InvalidArgument(fmt::format("{}; see kalta {}--help", error.what(),
+                                      chosen.empty() ? "" : chosen.front()->get_name() + " "));
+  }
+  registry().at(app.get_subcommands().front()->get_name()).command->run();
+}
+
+}  // namespace kalta::cli

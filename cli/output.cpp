@@ -1,0 +1,107 @@
+#include "output.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <utility>
+
+#include "interrupt.hpp"
+#include "kalta/error.hpp"
+#include "progress_bar.hpp"
+
+namespace kalta::cli {
+namespace {
+
+// Those of the file that is being replaced, or else those that a new file would get.
+mode_t permissions_for(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) == 0) return status.st_mode & ACCESSPERMS;
+  const mode_t mask = umask(0);
+  umask(mask);
+  return DEFFILEMODE & ~mask;
+}
+
+}  // namespace
+
+Output::Output(std::string path) : path_(std::move(path)) {
+  struct stat status {};
+  if (path_.empty()) throw InvalidArgument("the output has no name; use a file name or -");
+  if (path_ == "-" || path_ == "/dev/stdout") {
+    descriptor_ = dup(STDOUT_FILENO);
+  } else if (stat(path_.c_str(), &status) != 0) {
+    if (errno == ENOENT) open_beside_destination();
+  } else if (!S_ISREG(status.st_mode)) {
+    descriptor_ = open(path_.c_str(), O_WRONLY);
+  } else if (access(path_.c_str(), W_OK) == 0) {
+    open_beside_destination();
+  }
+  if (descriptor_ < 0) throw InvalidArgument(failure());
+}
+
+Output::~Output() {
+  if (descriptor_ >= 0) close(descriptor_);
+  if (temporary_.empty()) return;
+  unlink(temporary_.c_str());
+  remove_on_interrupt(nullptr);
+}
+
+void Output::open_beside_destination() {
+  // Following links replaces the file that a link names, and keeps the link.
+  const auto destination = std::filesystem::weakly_canonical(path_);
+  destination_ = destination;
+  temporary_ = destination.parent_path() / ".kalta-XXXXXX";
+  descriptor_ = mkstemp(temporary_.data());
+  if (descriptor_ < 0) return;
+  remove_on_interrupt(temporary_.c_str());
+  fchmod(descriptor_, permissions_for(destination_));
+}
+
+void Output::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const auto written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) throw Error(failure());
+    if (written > 0) bytes.remove_prefix(written);
+  }
+}
+
+void Output::commit() {
+  if (close(std::exchange(descriptor_, -1)) != 0) throw Error(failure());
+  if (temporary_.empty()) return;
+  if (std::rename(temporary_.c_str(), destination_.c_str()) != 0) throw Error(failure());
+  remove_on_interrupt(nullptr);
+  temporary_.clear();
+}
+
+std::string Output::failure() const {
+  const char* reason = std::strerror(errno);
+  return fmt::format("cannot write {}: {}", path_ == "-" ? "standard output" : path_, reason);
+}
+
+void print(std::string_view text) {
+  Output output("-");
+  output.write(text);
+  output.commit();
+}
+
+void print_message(std::string_view label, std::string_view message) {
+  erase_progress_bar();
+  std::fputs(fmt::format("{}: {}\n", label, printable(message)).c_str(), stderr);
+}
+
+std::string printable(std::string_view text) {
+  std::string result(text);
+  std::replace_if(
+      result.begin(), result.end(), [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
+  return result;
+}
+
+}  // namespace kalta::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace kalta::cli {
+
+/// Where a command's result goes. A file appears whole, by rename, or not at all: until commit(),
+/// an error or an interrupt leaves what was there before. Open it before the work starts, so that
+/// a bad path is refused at once, and open one at a time.
+class Output {
+ public:
+  /// "-" is standard output. A pipe or a device is written directly.
+  explicit Output(std::string path);
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  ~Output();
+
+  /// Unbuffered, so pass large pieces.
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  void open_beside_destination();
+  [[nodiscard]] std::string failure() const;
+
+  std::string path_;
+  std::string destination_;
+  std::string temporary_;
+  int descriptor_ = -1;
+};
+
+/// Writes to standard output, and throws if that fails.
+void print(std::string_view text);
+
+/// Writes "label: message" to standard error, as one line.
+void print_message(std::string_view label, std::string_view message);
+
+/// `text` with a space for each control character, so that a file cannot steer the terminal.
+std::string printable(std::string_view text);
+
+}  // namespace kalta::cli
