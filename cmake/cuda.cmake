@@ -16,9 +16,10 @@ if(KALTA_CUDA AND CMAKE_CUDA_COMPILER)
   set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
   set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
   enable_language(CUDA)
-  # The standard is a flag because CMAKE_CUDA_STANDARD takes 20 only from CMake 3.25.2.
+  # CMake knows nvcc's flag for C++20 only from 3.25.2.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
   add_compile_options(
-    "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>"
     "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr;-Xcompiler=-ffp-contract=off>")
   set(KALTA_HAS_CUDA ON)
 endif()

@@ -1,3 +1,16 @@
 # Each back end has its runtime at the top of its folder and a subfolder for each topic's kernels.
 # A topic's own CMakeLists.txt lists those.
-target_sources(kalta_objects PRIVATE cpu/arena.cpp)
+target_sources(kalta_objects PRIVATE
+  choose.cpp control.cpp device_id.cpp memory.cpp version.cpp
+  cpu/arena.cpp cpu/devices.cpp
+  opencl/devices.cpp opencl/loader.cpp opencl/program_cache.cpp opencl/runtime.cpp
+  opencl/status.cpp)
+if(KALTA_HAS_CUDA)
+  target_sources(kalta_objects PRIVATE cuda/architecture.cu cuda/devices.cpp cuda/runtime.cpp)
+else()
+  target_sources(kalta_objects PRIVATE cuda/no_cuda.cpp)
+endif()
+
+set_source_files_properties(version.cpp TARGET_DIRECTORY kalta_objects
+                            PROPERTIES COMPILE_DEFINITIONS KALTA_VERSION="${PROJECT_VERSION}")
+target_link_libraries(kalta_objects PUBLIC OpenCL::Headers)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "backend/cpu/devices.hpp"
 #include "kalta/error.hpp"
 
 namespace kalta::cpu {
@@ -14,7 +15,7 @@ void run_in_arena(const Device& device, int threads, const std::function<void()>
     throw InvalidArgument(
         fmt::format("threads is {}; use a positive number, or 0 for all", threads));
   }
-  const int units = device.compute_units();
+  const int units = (device.backend() == Backend::cpu ? device : whole()).compute_units();
   tbb::task_arena arena(threads == 0 ? units : std::min(threads, units));
   arena.execute(work);
 }

@@ -1,0 +1,18 @@
+#pragma once
+
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#pragma OPENCL FP_CONTRACT OFF
+
+#define KALTA_BEGIN
+#define KALTA_END
+#define KALTA_FN static inline __attribute__((always_inline))
+#define KALTA_GLOBAL __global
+#define KALTA_LOCAL __local
+#define KALTA_RESTRICT restrict
+#define KALTA_UNROLL _Pragma("unroll")
+
+typedef uchar u8;
+typedef int i32;
+typedef uint u32;
+typedef long i64;
+typedef ulong u64;
