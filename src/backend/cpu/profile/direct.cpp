@@ -1,0 +1,109 @@
+#include "backend/cpu/profile/direct.hpp"
+
+#include <algorithm>
+
+#include "kernels/profile/walk.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/profile/direct.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace kalta::cpu::HWY_NAMESPACE {
+
+using kernels::Metric;
+using kernels::Side;
+
+double measure_pair(const Metric& metric, const Side& a, std::int64_t i, const Side& b,
+                    std::int64_t j) {
+  return kernels::measure(metric, a, i, b, j);
+}
+
+void seed_diagonal(Metric metric, Side a, Side b, std::int64_t diagonal, std::int64_t begin,
+                   std::int64_t end, double close_enough, double* HWY_RESTRICT distance,
+                   std::int64_t* HWY_RESTRICT neighbour) {
+  kernels::Walk walk = kernels::broken_walk();
+  end = std::min(end, b.size - diagonal);
+  for (std::int64_t i = std::max(begin, -diagonal); i < end; ++i) {
+    const std::int64_t j = i + diagonal;
+    if (std::max(a.grade[i], b.grade[j]) > kernels::GRADE_RESTART) {
+      walk = kernels::broken_walk();
+      continue;
+    }
+    walk = walk_to(walk, metric, a, i, b, j);
+    const double limit = distance[i] * walk.scale;
+    if (distance[i] <= close_enough || walk.square - walk.error >= limit * limit) continue;
+    // The bound must be well inside the tolerance for ties with it to be passed over.
+    const double tolerable = metric.normalize ? close_enough * close_enough : 1e-13 * walk.square;
+    const bool is_tight = 4 * walk.error * walk.error <= tolerable * walk.square;
+    const double bound = is_tight ? std::sqrt(walk.square + walk.error) / walk.scale
+                                  : HWY_NAMESPACE::measure_pair(metric, a, i, b, j);
+    if (bound < distance[i]) {
+      distance[i] = bound;
+      neighbour[i] = j;
+    }
+  }
+}
+
+void walk_sweep(Metric metric, const profile::Sweep& sweep, const profile::TileSide& rows,
+                const profile::TileSide& columns, profile::Effort& effort,
+                detail::Monitor& monitor) {
+  const Side a = rows.side;
+  const Side b = columns.side;
+  for (const std::int32_t strip : sweep.strips) {
+    for (std::int32_t turn = 0; turn < sweep.layout.blocks; ++turn) {
+      monitor.poll();
+      const kernels::Block block = block_at(sweep.layout, b.size, strip, turn, strip, strip);
+      kernels::Walk walk = kernels::broken_walk();
+      for (std::int32_t step = block.first_step; step < block.end_step; ++step) {
+        const std::int64_t i = strip + step;
+        const std::int64_t j = block.first_column + step;
+        if (!is_selected(a, sweep.rows, i) || !is_selected(b, sweep.columns, j)) {
+          walk = kernels::broken_walk();
+          continue;
+        }
+        walk = walk_to(walk, metric, a, i, b, j);
+        if (may_displace(walk, metric, rows.ranks[i], j) ||
+            may_displace(walk, metric, columns.ranks[j], i)) {
+          const std::uint64_t key = key_of(metric, HWY_NAMESPACE::measure_pair(metric, a, i, b, j));
+          rows.ranks[i] = std::min(rows.ranks[i], kernels::rank_of(key, j));
+          columns.ranks[j] = std::min(columns.ranks[j], kernels::rank_of(key, i));
+          ++effort.measured;
+        }
+      }
+      effort.cells += std::max(block.end_step - block.first_step, 0);
+    }
+  }
+}
+
+}  // namespace kalta::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace kalta::cpu {
+
+HWY_EXPORT(measure_pair);
+HWY_EXPORT(seed_diagonal);
+HWY_EXPORT(walk_sweep);
+
+double measure_pair(const kernels::Metric& metric, const kernels::Side& a, std::int64_t i,
+                    const kernels::Side& b, std::int64_t j) {
+  return HWY_DYNAMIC_DISPATCH(measure_pair)(metric, a, i, b, j);
+}
+
+void seed_diagonal(const kernels::Metric& metric, const kernels::Side& a, const kernels::Side& b,
+                   std::int64_t diagonal, std::int64_t begin, std::int64_t end, double close_enough,
+                   double* distance, std::int64_t* neighbour) {
+  const auto kernel = HWY_DYNAMIC_DISPATCH(seed_diagonal);
+  kernel(metric, a, b, diagonal, begin, end, close_enough, distance, neighbour);
+}
+
+void walk_sweep(const kernels::Metric& metric, const profile::Sweep& sweep,
+                const profile::TileSide& rows, const profile::TileSide& columns,
+                profile::Effort& effort, detail::Monitor& monitor) {
+  HWY_DYNAMIC_DISPATCH(walk_sweep)(metric, sweep, rows, columns, effort, monitor);
+}
+
+}  // namespace kalta::cpu
+#endif

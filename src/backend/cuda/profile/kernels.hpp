@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "kalta/device.hpp"
+#include "profile/gpu_kernels.hpp"
+
+namespace kalta::cuda {
+
+/// The matrix-profile kernels with `bytes` of memory and a stream of their own.
+std::unique_ptr<profile::GpuKernels> make_profile_kernels(const Device& device, std::int64_t bytes);
+
+}  // namespace kalta::cuda

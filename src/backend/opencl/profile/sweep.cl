@@ -1,0 +1,11 @@
+#include "kernels/profile/gpu_sweep.h"
+
+__kernel void profile_prepare(__global u8* memory, const struct Launch launch) {
+  prepare_operand(memory, &launch, get_global_id(0));
+}
+
+__kernel __attribute__((reqd_work_group_size(LANES, 1, 1))) void profile_sweep(
+    __global u8* memory, const struct Launch launch) {
+  __local Real staged[STAGED_REALS] __attribute__((aligned(16)));
+  sweep_block(memory, &launch, get_group_id(0), get_local_id(0), staged);
+}

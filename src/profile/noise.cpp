@@ -1,0 +1,174 @@
+// A sweep's sum at pair (i, j) has passed through at most `height` earlier pairs of its diagonal.
+// With u the unit roundoff, its error is at most
+//
+//     u * noise[i] * noise[j]                        normalised
+//     u * (noise[i]^2 + noise[j]^2) + growth * sum   plain
+//
+// where a window's noise depends on its own series' recent past alone. docs/engine.md derives both.
+
+#include "profile/noise.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "backend/cpu/parallel.hpp"
+#include "profile/median.hpp"
+
+namespace kalta::profile {
+namespace {
+
+using kernels::NOISE_BLOCK;
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+/// Covers the errors of errors.
+constexpr double second_order = 1.05;
+/// The share of a seed's square that error may be. Higher, and sweeps pass on pairs that are then
+/// measured in vain; lower, and more of them run in float64. Chosen on the sensor benchmark.
+constexpr double error_share = 0.1;
+
+double square(double x) { return x * x; }
+
+/// Of NOISE_BLOCK windows, or of several such blocks.
+struct Summary {
+  double steps = 0;
+  double greatest_norm = 0;
+  double least_mean = infinity;
+  double greatest_mean = -infinity;
+
+  void add(const Summary& other) {
+    steps += other.steps;
+    greatest_norm = std::max(greatest_norm, other.greatest_norm);
+    least_mean = std::min(least_mean, other.least_mean);
+    greatest_mean = std::max(greatest_mean, other.greatest_mean);
+  }
+};
+
+Summary summarise_block(const Metric& metric, const Side& side, std::int64_t block) {
+  Summary summary;
+  const std::int64_t end = std::min((block + 1) * NOISE_BLOCK, side.size);
+  for (std::int64_t i = block * NOISE_BLOCK; i < end; ++i) {
+    const kernels::Operand step = i > 0 ? step_into(metric, side, i) : kernels::Operand{};
+    const double mean = side.value[i] + side.mean[i];
+    const double rounding = std::fabs(mean) * 0x1p-52;
+    summary.add({.steps = 2 * square(side.norm[i]) + 4 * (square(step.p) + square(step.q)),
+                 .greatest_norm = side.norm[i],
+                 .least_mean = mean - rounding,
+                 .greatest_mean = mean + rounding});
+  }
+  return summary;
+}
+
+std::int64_t first_block(std::int64_t block, std::int64_t windows_back) {
+  return std::max<std::int64_t>(block - windows_back / NOISE_BLOCK - 1, 0);
+}
+
+double normalised_energy(const std::vector<Summary>& blocks, std::int64_t block, double window,
+                         Reach reach) {
+  const std::int64_t first = first_block(block, reach.height);
+  Summary past;
+  for (std::int64_t b = first; b <= block; ++b) past.add(blocks[b]);
+  const double sums = past.steps + (window + 24) * square(past.greatest_norm);
+  // A block of columns rounds its values relative to the first, which lies further back still.
+  for (auto b = first_block(block, reach.height + reach.width); b < first; ++b) past.add(blocks[b]);
+  const double spread = past.greatest_mean - past.least_mean;
+  return sums + 3 * ((window + 1) * square(past.greatest_norm) + window * square(spread)) / 16;
+}
+
+/// How many times a plain sum is rounded, each counted at the size of the sum.
+double plain_roundings(double window, Reach reach) {
+  return (2 + 8 / window) * (reach.height + 1) + window + 16;
+}
+
+double plain_energy(const std::vector<Summary>& blocks, std::int64_t block, const Metric& metric,
+                    Reach reach) {
+  const double window = metric.window;
+  const Summary& own = blocks[block];
+  double total = 0;
+  double greatest = 0;
+  for (std::int64_t b = first_block(block, reach.height); b <= block; ++b) {
+    const double drift = std::max(blocks[b].greatest_mean - own.least_mean,
+                                  own.greatest_mean - blocks[b].least_mean);
+    const double about_own_mean = square(blocks[b].greatest_norm) + window * square(drift);
+    total += double{NOISE_BLOCK} * about_own_mean;
+    greatest = std::max(greatest, about_own_mean);
+  }
+  const double offset = std::max(own.greatest_mean - metric.centre, metric.centre - own.least_mean);
+  const double about_centre = square(own.greatest_norm) + window * square(offset);
+  return 3 * ((2 + 8 / window) * total + (window + 16) * greatest) +
+         4 * about_centre / plain_roundings(window, reach);
+}
+
+void bound_noise(Windows& windows, const Metric& metric, Reach reach) {
+  std::vector<Summary> blocks((windows.size() + NOISE_BLOCK - 1) / NOISE_BLOCK);
+  cpu::for_each_piece(std::ssize(blocks), 512, [&](std::int64_t begin, std::int64_t end) {
+    for (auto b = begin; b < end; ++b) blocks[b] = summarise_block(metric, windows.side(), b);
+  });
+  cpu::for_each_piece(std::ssize(blocks), 512, [&](std::int64_t begin, std::int64_t end) {
+    for (auto b = begin; b < end; ++b) {
+      const double energy = metric.normalize ? normalised_energy(blocks, b, metric.window, reach)
+                                             : plain_energy(blocks, b, metric, reach);
+      windows.noise[b] = std::sqrt(second_order * energy);
+    }
+  });
+}
+
+/// Whether sweeps in `precision` are valid for window `i`, and err by at most `allowed` in a
+/// square.
+bool is_trusted(const Metric& metric, const kernels::Precision& precision, const Side& side,
+                std::int64_t i, double allowed) {
+  if (precision.growth > 1.0 / 32) return false;
+  if (side.noise[i / NOISE_BLOCK] > precision.limit * 0x1p-12) return false;
+  const double slack = gauge_of(metric, precision, side, i).slack;
+  return metric.normalize ? slack <= 1.0 / 8 && 2 * square(slack) <= allowed : slack <= allowed;
+}
+
+}  // namespace
+
+kernels::Precision precision_of(Arithmetic arithmetic, const Metric& metric, Reach reach) {
+  // float64 is charged 8 times its roundoff, as the statistics it reads are rounded as much as its
+  // sums. On tensor cores thresholds up to 16 times the sum pass through it as well.
+  const bool single = arithmetic == Arithmetic::float32;
+  const bool tensor = arithmetic == Arithmetic::float64_tensor;
+  const double unit = single ? 0x1p-24 : tensor ? 0x1p-46 : 0x1p-50;
+  return {.root_unit = std::sqrt(unit),
+          .tiny = single ? 0x1p-40 : 0x1p-450,
+          .limit = single ? 0x1p40 : 0x1p450,
+          .growth = unit * plain_roundings(metric.window, reach) * (metric.normalize ? 1 : 5),
+          .sums_thresholds = tensor ? 1 : 0};
+}
+
+void grade_windows(Join& join, const Nearest& seeds, Reach reach) {
+  const Metric& metric = join.metric;
+  const auto seed_square = [&](std::int64_t i) {
+    return seeds.key[i] == Nearest::settled
+               ? infinity
+               : square(kernels::distance_of(metric, static_cast<std::uint64_t>(seeds.key[i])));
+  };
+  // A window without a seed of its own is judged by those of the windows it is compared with.
+  const double typical = sampled_median(join.a().size(), seed_square).value_or(0);
+  const auto single = precision_of(Arithmetic::float32, metric, reach);
+  const auto wide = precision_of(
+      metric.normalize ? Arithmetic::float64_tensor : Arithmetic::float64, metric, reach);
+
+  for (Windows& windows : join.series) {
+    bound_noise(windows, metric, reach);
+    const bool has_seeds = &windows == &join.a();
+    const Side side = windows.side();
+    cpu::for_each_piece(windows.size(), 1 << 15, [&](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t i = begin; i < end; ++i) {
+        if (windows.grade[i] >= kernels::GRADE_CONSTANT) continue;
+        const double own = has_seeds ? seed_square(i) : infinity;
+        const double allowed = error_share * (own < infinity ? own : typical);
+        // Below this a walk would tell pairs apart no better.
+        const double negligible = 1e-7 * (metric.normalize ? 1 : square(side.norm[i]) + typical);
+        windows.grade[i] = is_trusted(metric, single, side, i, allowed) ? kernels::GRADE_FLOAT32
+                           : is_trusted(metric, wide, side, i, allowed + negligible)
+                               ? kernels::GRADE_FLOAT64
+                               : kernels::GRADE_RESTART;
+      }
+    });
+  }
+}
+
+}  // namespace kalta::profile

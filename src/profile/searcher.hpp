@@ -1,0 +1,103 @@
+#pragma once
+
+// What the planner asks of a back end.
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/monitor.hpp"
+#include "kernels/profile/block.h"
+#include "profile/noise.hpp"
+#include "profile/windows.hpp"
+
+namespace kalta::profile {
+
+/// One side of a tile, with LEAD_WINDOWS before it.
+struct TileSide {
+  Side side{};
+  /// One for each window. A search lowers them.
+  std::span<std::uint64_t> ranks;
+  /// Whether any rank is above 0.
+  bool seeks = false;
+};
+
+/// One pass over some of a tile's pairs.
+struct Sweep {
+  /// The arithmetic to use. GRADE_RESTART walks each diagonal on its own.
+  std::int32_t grade = 0;
+  /// Which of the tile's two sides gives the rows, and which the columns.
+  std::int32_t row_side = 0;
+  std::int32_t column_side = 0;
+  kernels::Selection rows{};
+  kernels::Selection columns{};
+  kernels::Layout layout{};
+  /// The first row of each strip, in order, for a whole number of bands.
+  std::vector<std::int32_t> strips;
+  /// About how many pairs it is about.
+  double pairs = 0;
+};
+
+/// The block of a kernel.
+struct Shape {
+  std::int32_t strips = 1;
+  std::int32_t width = 1;
+};
+
+/// What a sweep has done so far.
+struct Effort {
+  double cells = 0;
+  /// Pairs that the filter could not rule out.
+  double suspects = 0;
+  /// Pairs that were measured directly.
+  double measured = 0;
+
+  Effort& operator+=(const Effort& other) {
+    cells += other.cells;
+    suspects += other.suspects;
+    measured += other.measured;
+    return *this;
+  }
+};
+
+/// Whether a sweep over so many windows passes on so many pairs that the next grade would be
+/// faster.
+inline bool is_flooded(const Effort& effort, std::int32_t grade, const Metric& metric,
+                       std::int64_t windows) {
+  // Costs are in cells of a float32 sweep. The allowance is for the true improvements.
+  const double suspects = effort.suspects - 256 * static_cast<double>(windows);
+  const double measured = effort.measured - 4 * static_cast<double>(windows);
+  if (grade != kernels::GRADE_FLOAT32) return 4 * suspects > effort.cells;
+  return 128 * suspects > effort.cells || 2 * (metric.window + 64) * measured > effort.cells;
+}
+
+/// What does not change during a job.
+struct Settings {
+  Metric metric{};
+  Reach reach;
+  /// Of any tile, without the lead.
+  std::int64_t longest_side = 0;
+};
+
+/// Searches one tile at a time, for one thread.
+class Searcher {
+ public:
+  Searcher() = default;
+  Searcher(const Searcher&) = delete;
+  Searcher& operator=(const Searcher&) = delete;
+  virtual ~Searcher() = default;
+
+  [[nodiscard]] virtual Shape shape(std::int32_t grade) const = 0;
+
+  /// Starts on a tile: its rows and its columns, or the one side of a triangle. They stay valid
+  /// until `finish`.
+  virtual void start(std::span<const TileSide> sides) = 0;
+
+  /// Returns false if it gave up because it was flooded. A walk never does.
+  virtual bool sweep(const Sweep& sweep, Effort& effort, detail::Monitor& monitor) = 0;
+
+  /// Leaves the results in the sides' ranks.
+  virtual void finish() = 0;
+};
+
+}  // namespace kalta::profile

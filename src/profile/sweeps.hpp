@@ -1,0 +1,28 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "profile/searcher.hpp"
+
+namespace kalta::profile {
+
+/// What each grade of kernel did, sweeps that gave up included.
+using Efforts = std::array<Effort, kernels::GRADE_RESTART + 1>;
+
+struct TileTask {
+  /// Rows and columns, or the one side of a triangle.
+  std::span<const TileSide> sides;
+  /// The first slot of the columns minus that of the rows.
+  std::int64_t offset = 0;
+  std::int64_t exclusion = -1;
+  /// No sweep uses a cheaper one.
+  std::int32_t least_grade = 0;
+};
+
+/// Covers every pair of a tile with sweeps, each at the cheapest grade that its windows allow.
+Efforts search_tile(const TileTask& task, const Settings& settings, Searcher& searcher,
+                    detail::Monitor& monitor);
+
+}  // namespace kalta::profile
