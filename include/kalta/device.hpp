@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kalta/export.hpp"
+#include "kalta/partition.hpp"
 
 namespace kalta {
 
@@ -70,6 +71,11 @@ class KALTA_API Device {
 
   /// The single devices of a list. A single device is its own only member.
   [[nodiscard]] std::vector<Device> members() const;
+
+  /// Disjoint parts of the CPU or of an OpenCL device, each of which runs any operation. The parts
+  /// of separate calls may overlap. Throws InvalidArgument for a request that the device cannot
+  /// meet, and DeviceError if an OpenCL driver does not support it or refuses it.
+  [[nodiscard]] std::vector<Device> partition(const Partition& how = Equally{}) const;
 
   friend bool operator==(const Device& a, const Device& b) noexcept {
     return a.info().id == b.info().id;

@@ -2,9 +2,10 @@
 # A topic's own CMakeLists.txt lists those.
 target_sources(kalta_objects PRIVATE
   choose.cpp control.cpp device_id.cpp memory.cpp version.cpp
-  cpu/arena.cpp cpu/devices.cpp
-  opencl/devices.cpp opencl/loader.cpp opencl/program_cache.cpp opencl/runtime.cpp
-  opencl/status.cpp)
+  cpu/arena.cpp cpu/devices.cpp cpu/topology.cpp
+  opencl/accelerator.cpp opencl/compute_device.cpp opencl/context.cpp opencl/devices.cpp
+  opencl/loader.cpp opencl/partition_list.cpp opencl/platform.cpp opencl/program_cache.cpp
+  opencl/query.cpp opencl/runtime.cpp opencl/status.cpp opencl/sub_devices.cpp)
 if(KALTA_HAS_CUDA)
   target_sources(kalta_objects PRIVATE cuda/architecture.cu cuda/devices.cpp cuda/runtime.cpp)
 else()
@@ -14,3 +15,5 @@ endif()
 set_source_files_properties(version.cpp TARGET_DIRECTORY kalta_objects
                             PROPERTIES COMPILE_DEFINITIONS KALTA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kalta_objects PUBLIC OpenCL::Headers)
+target_compile_definitions(kalta_objects PUBLIC CL_TARGET_OPENCL_VERSION=120
+                                                CL_USE_DEPRECATED_OPENCL_1_1_APIS)

@@ -1,4 +1,4 @@
-// Turns an id such as "cuda:0,cpu/2" into a Device.
+// Turns an id such as "cuda:0,cpu/2" into a Device, and a Device into its parts.
 
 #include <fmt/core.h>
 
@@ -40,25 +40,40 @@ Device automatic() {
   return detail::DeviceState::wrap({.info = std::move(info)});
 }
 
+/// `places` is empty, or the first unit of a run, or every unit.
+Device open_cpu_part(int units, std::vector<int> places) {
+  const Device unbound = cpu::unbound_part(units);
+  if (places.empty()) return unbound;
+  if (places.size() == 1 && places.front() < cpu::whole().compute_units()) {
+    while (std::ssize(places) < units) places.push_back(places.back() + 1);
+  }
+  const Device bound = cpu::bound_part(places);
+  if (bound.compute_units() != units) throw_malformed();
+  return bound;
+}
+
 Device open_single(std::string_view id) {
   if (id == "auto") return automatic();
   const std::string_view backend = id.substr(0, id.find_first_of(":/"));
   id.remove_prefix(backend.size());
   const int index = take_number(id, ':').value_or(0);
   const std::optional<int> units = take_number(id, '/');
-  const std::optional<int> first_unit = units ? take_number(id, '@') : std::nullopt;
+  std::vector<int> places;
+  for (char mark = '@'; const std::optional<int> place = take_number(id, mark); mark = '+') {
+    places.push_back(*place);
+  }
   const std::optional<int> serial = units ? take_number(id, '#') : std::nullopt;
-  if (!id.empty()) throw_malformed();
+  if (!id.empty() || (!units && !places.empty())) throw_malformed();
 
   if (backend == "cpu" && index == 0 && !serial) {
-    return units ? cpu::part(*units, first_unit) : cpu::whole();
+    return units ? open_cpu_part(*units, places) : cpu::whole();
   }
   if (backend == "cuda") {
     if (units)
       throw DeviceUnavailable(fmt::format("CUDA devices have no parts; use cuda:{}", index));
     return cuda::open(index);
   }
-  if (backend == "opencl" && !first_unit) {
+  if (backend == "opencl" && places.empty()) {
     if (serial) return opencl::find_part(fmt::format("opencl:{}/{}#{}", index, *units, *serial));
     return units ? opencl::open_first_part(index, *units) : opencl::open(index);
   }
@@ -91,5 +106,12 @@ Device open_list(std::string_view ids) {
 }  // namespace
 
 Device::Device(std::string_view id) : Device(open_list(id)) {}
+
+std::vector<Device> Device::partition(const Partition& how) const {
+  if (state_->members.empty() && backend() == Backend::cpu) return cpu::partition(*this, how);
+  if (state_->opencl) return opencl::partition(*this, how);
+  throw InvalidArgument(
+      fmt::format("partition: {} has no parts; use cpu or a single OpenCL device", id()));
+}
 
 }  // namespace kalta

@@ -18,8 +18,8 @@ struct DeviceState {
   DeviceInfo info;
   /// Empty unless the device is a list.
   std::vector<Device> members;
-  /// The processors that a part of the CPU is bound to; empty if its threads may run anywhere.
-  std::vector<int> processors;
+  /// The compute units that a part of the CPU is bound to; empty if its threads may run anywhere.
+  std::vector<int> cpu_units;
   int cuda_ordinal = -1;
   std::shared_ptr<opencl::Runtime> opencl;
   std::shared_ptr<MemoryLedger> memory = std::make_shared<MemoryLedger>();

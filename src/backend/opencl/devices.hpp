@@ -23,6 +23,8 @@ Device open_first_part(int index, int units);
 /// The living Device that was made from a sub-device and given this id.
 Device find_part(const std::string& id);
 
+std::vector<Device> partition(const Device& device, const Partition& how);
+
 /// The usable GPUs. Throws as list_devices does.
 std::vector<detail::Gpu> gpus();
 

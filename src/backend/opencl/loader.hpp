@@ -2,8 +2,6 @@
 
 // The OpenCL library, opened at run time, and its status codes.
 
-#define CL_TARGET_OPENCL_VERSION 120
-#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 
@@ -56,12 +54,11 @@ inline void check(cl_int status, std::string_view action) {
 template <class Handle>
 using Shared = std::shared_ptr<std::remove_pointer_t<Handle>>;
 
-/// Takes over one reference to `handle`. Whatever is passed as `needs` outlives that reference.
-template <class Handle, class... Needs>
-Shared<Handle> own(Handle handle, cl_int (*release)(Handle), Needs... needs) {
-  return Shared<Handle>(handle, [release, needs...](Handle owned) mutable {
+/// Takes over one reference to `handle`.
+template <class Handle>
+Shared<Handle> own(Handle handle, cl_int (*release)(Handle)) {
+  return Shared<Handle>(handle, [release](Handle owned) {
     if (!fork_guard.forked()) release(owned);
-    (needs.reset(), ...);
   });
 }
 

@@ -1,13 +1,16 @@
 #pragma once
 
-// The clGet...Info calls, which all end in a size, a buffer and the size that was needed.
+// Asking a driver about its objects. The clGet...Info calls all end in a size, a buffer and the
+// size that was needed.
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
 #include "backend/opencl/loader.hpp"
+#include "kalta/opencl.hpp"
 
 namespace kalta::opencl {
 
@@ -49,6 +52,31 @@ T device_info(cl_device_id device, cl_device_info parameter) {
 
 inline std::string device_text(cl_device_id device, cl_device_info parameter) {
   return query_text(api().clGetDeviceInfo, parameter, device);
+}
+
+constexpr Version opencl_1_2 = {1, 2};
+
+/// Reads "OpenCL <major>.<minor> ...", or throws Error.
+Version parse_version(const std::string& text);
+
+std::vector<std::string> split_words(const std::string& text);
+
+template <class T, class Value>
+bool contains(const std::vector<T>& values, const Value& value) {
+  return std::find(values.begin(), values.end(), value) != values.end();
+}
+
+/// A function of an extension that a device of the platform has claimed.
+template <class Pointer>
+Pointer required_function(const Platform& platform, const std::string& name) {
+  if (const auto function = platform.function<Pointer>(name)) return function;
+  fail(CL_INVALID_OPERATION, "finding " + name, platform.name() + " does not provide it");
+}
+
+template <class Handle>
+Handle not_null(Handle handle, std::string_view kind) {
+  if (handle == nullptr) throw InvalidArgument(fmt::format("OpenCL: the {} handle is null", kind));
+  return handle;
 }
 
 }  // namespace kalta::opencl

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "backend/opencl/program_cache.hpp"
@@ -16,12 +15,9 @@ namespace {
 using detail::DeviceState;
 
 /// Everything about a device that decides whether a binary suits it.
-std::string compiler_identity(cl_device_id device) {
-  auto* platform = device_info<cl_platform_id>(device, CL_DEVICE_PLATFORM);
-  return fmt::format("{}\n{}\n{}\n{}\n",
-                     query_text(api().clGetPlatformInfo, CL_PLATFORM_VERSION, platform),
-                     device_text(device, CL_DEVICE_NAME), device_text(device, CL_DEVICE_VERSION),
-                     device_text(device, CL_DRIVER_VERSION));
+std::string compiler_identity(const ComputeDevice& device) {
+  return fmt::format("{}\n{}\n{}\n{}\n", device.platform().version_text(), device.name(),
+                     device_text(device.get(), CL_DEVICE_VERSION), device.driver_version());
 }
 
 /// Null if the driver rejects the binary.
@@ -38,6 +34,18 @@ Shared<cl_program> build_from_binary(cl_context context, cl_device_id device,
   return status == CL_SUCCESS ? program : nullptr;
 }
 
+/// As one line. It is empty if the driver has none, which must not hide why the build failed.
+std::string build_log(cl_program program, cl_device_id device) {
+  try {
+    std::string log =
+        query_text(api().clGetProgramBuildInfo, CL_PROGRAM_BUILD_LOG, program, device);
+    std::ranges::replace(log, '\n', ' ');
+    return log;
+  } catch (const DeviceError&) {
+    return {};
+  }
+}
+
 Shared<cl_program> build_from_source(cl_context context, cl_device_id device,
                                      std::string_view source, const std::string& options) {
   const char* text = source.data();
@@ -48,10 +56,8 @@ Shared<cl_program> build_from_source(cl_context context, cl_device_id device,
   Shared<cl_program> program = own(created, api().clReleaseProgram);
   status = api().clBuildProgram(created, 0, nullptr, options.c_str(), nullptr, nullptr);
   if (status != CL_SUCCESS) {
-    std::string log =
-        query_text(api().clGetProgramBuildInfo, CL_PROGRAM_BUILD_LOG, created, device);
-    std::ranges::replace(log, '\n', ' ');
-    fail(status, "building a program for " + device_text(device, CL_DEVICE_NAME), log);
+    fail(status, "building a program for " + device_text(device, CL_DEVICE_NAME),
+         build_log(created, device));
   }
   return program;
 }
@@ -72,11 +78,12 @@ std::string binary_of(cl_program program) {
 
 }  // namespace
 
-Runtime::Runtime(Shared<cl_device_id> device)
-    : device_(std::move(device)),
+Runtime::Runtime(const ComputeDevice& device)
+    : device_(device),
       limits_{device_info<std::size_t>(device_.get(), CL_DEVICE_MAX_WORK_GROUP_SIZE),
               device_info<cl_ulong>(device_.get(), CL_DEVICE_LOCAL_MEM_SIZE),
-              device_info<cl_ulong>(device_.get(), CL_DEVICE_MAX_MEM_ALLOC_SIZE)} {}
+              device_info<cl_ulong>(device_.get(), CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+              device.version()} {}
 
 Runtime& Runtime::of(const Device& device) {
   const std::shared_ptr<Runtime>& runtime = DeviceState::of(device).opencl;
@@ -89,25 +96,18 @@ void Runtime::warm_up() {
   if (is_warm_) return;
   const std::scoped_lock lock(warm_up_mutex_);
   if (is_warm_) return;
-  cl_device_id id = device();
-  const std::array<cl_context_properties, 3> properties = {
-      CL_CONTEXT_PLATFORM,
-      reinterpret_cast<cl_context_properties>(device_info<cl_platform_id>(id, CL_DEVICE_PLATFORM)),
-      0};
+  const Context context({device_});
   cl_int status = CL_SUCCESS;
-  cl_context created = api().clCreateContext(properties.data(), 1, &id, nullptr, nullptr, &status);
-  check(status, "clCreateContext");
-  Shared<cl_context> context = own(created, api().clReleaseContext);
-  cl_command_queue queue = api().clCreateCommandQueue(created, id, 0, &status);
+  cl_command_queue queue = api().clCreateCommandQueue(context.get(), device(), 0, &status);
   check(status, "clCreateCommandQueue");
   queue_ = own(queue, api().clReleaseCommandQueue);
-  context_ = std::move(context);
+  context_ = context;
   is_warm_ = true;
 }
 
 cl_context Runtime::context() {
   warm_up();
-  return context_.get();
+  return context_->get();
 }
 
 cl_command_queue Runtime::queue() {
@@ -122,7 +122,7 @@ cl_program Runtime::program(std::string_view source, std::string_view options) {
   const std::scoped_lock lock(programs_mutex_);
   if (const auto found = programs_.find(text); found != programs_.end()) return found->second.get();
 
-  const std::string key = compiler_identity(device()) + text;
+  const std::string key = compiler_identity(device_) + text;
   Shared<cl_program> program;
   if (const std::optional<std::string> binary = load_binary(key)) {
     program = build_from_binary(context(), device(), *binary, flags);
@@ -170,6 +170,16 @@ void Allocation::read(std::size_t offset, std::span<std::byte> to) const {
 
 void Allocation::fill(std::span<const std::byte> pattern) {
   if (bytes() == 0) return;
+  if (memory_.get_deleter().device->opencl->limits().version < opencl_1_2) {
+    // There is no fill before 1.2, so the pattern is spread by doubling.
+    write(0, pattern);
+    for (std::size_t done = pattern.size(); done < bytes(); done *= 2) {
+      check(api().clEnqueueCopyBuffer(queue(), get(), get(), 0, done,
+                                      std::min(done, bytes() - done), 0, nullptr, nullptr),
+            "clEnqueueCopyBuffer");
+    }
+    return;
+  }
   check(api().clEnqueueFillBuffer(queue(), get(), pattern.data(), pattern.size(), 0, bytes(), 0,
                                   nullptr, nullptr),
         "clEnqueueFillBuffer");

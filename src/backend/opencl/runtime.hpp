@@ -15,13 +15,14 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "backend/opencl/loader.hpp"
 #include "core/device_memory.hpp"
-#include "kalta/device.hpp"
+#include "kalta/opencl.hpp"
 
 namespace kalta::opencl {
 
@@ -31,18 +32,19 @@ struct Limits {
   std::size_t local_memory_bytes = 0;
   /// The largest single buffer, often a quarter of the device's memory.
   std::size_t max_buffer_bytes = 0;
+  Version version;
 };
 
 /// The OpenCL objects behind one Device.
 class Runtime {
  public:
-  explicit Runtime(Shared<cl_device_id> device);
+  explicit Runtime(const ComputeDevice& device);
 
   /// That of a single OpenCL device. It lives as long as the Device does.
   static Runtime& of(const Device& device);
 
   [[nodiscard]] cl_device_id device() const noexcept { return device_.get(); }
-  [[nodiscard]] const Shared<cl_device_id>& shared_device() const noexcept { return device_; }
+  [[nodiscard]] const ComputeDevice& compute_device() const noexcept { return device_; }
   [[nodiscard]] const Limits& limits() const noexcept { return limits_; }
   [[nodiscard]] bool is_warm() const noexcept { return is_warm_; }
   cl_context context();
@@ -59,11 +61,11 @@ class Runtime {
   void warm_up();
 
   // Members are released from the last to the first, which is the order that drivers need.
-  Shared<cl_device_id> device_;
+  ComputeDevice device_;
   Limits limits_;
   std::atomic<bool> is_warm_ = false;
   std::mutex warm_up_mutex_;
-  Shared<cl_context> context_;
+  std::optional<Context> context_;
   Shared<cl_command_queue> queue_;
   std::mutex programs_mutex_;
   std::map<std::string, Shared<cl_program>> programs_;
