@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+struct csv_parser;
+
+namespace kalta::io {
+
+/// The separator of a file that has one column.
+inline constexpr char no_separator = '\0';
+
+/// One row of delimited text, without its quotes and without the spaces around its cells. The text
+/// must outlive it.
+class Record {
+ public:
+  /// Where it starts, from 1.
+  std::int64_t line = 0;
+  bool is_comment = false;
+
+  [[nodiscard]] std::size_t size() const { return cells_.size(); }
+  /// The size without any empty cells at the end.
+  [[nodiscard]] std::size_t width() const;
+  /// A cell past the end is empty.
+  [[nodiscard]] std::string_view operator[](std::size_t column) const {
+    if (column >= size()) return {};
+    const char* text = line_text_ != nullptr ? line_text_ : unquoted_.data();
+    return {text + cells_[column].start, cells_[column].size};
+  }
+  [[nodiscard]] bool has_cells_of(const Record& other) const;
+
+ private:
+  friend class RecordReader;
+
+  struct Cell {
+    std::size_t start;
+    std::size_t size;
+  };
+
+  /// The cells lie in the file's own text if they can, and otherwise in `unquoted_`.
+  const char* line_text_ = nullptr;
+  std::string unquoted_;
+  std::vector<Cell> cells_;
+};
+
+/// Splits text into records with libcsv. Blank lines and rows of bare separators are skipped.
+class RecordReader {
+ public:
+  /// A space as the separator stands for any run of spaces and tabs.
+  RecordReader(std::string_view text, char separator);
+  RecordReader(const RecordReader&) = delete;
+  RecordReader& operator=(const RecordReader&) = delete;
+  ~RecordReader();
+
+  /// The next record, valid until the next call, or null at the end. Throws InvalidArgument if a
+  /// quote is never closed or a row is too long.
+  const Record* next();
+
+  /// How many empty lines have been skipped so far.
+  [[nodiscard]] std::int64_t empty_lines() const { return empty_lines_; }
+  /// The first line so far whose quoted cell holds a line break, or 0.
+  [[nodiscard]] std::int64_t first_broken_line() const { return first_broken_line_; }
+  /// How many bytes are still to be read.
+  [[nodiscard]] std::size_t remaining() const { return text_.size(); }
+
+ private:
+  std::string_view next_line();
+  bool split_in_place(std::string_view line);
+  void split(std::string_view line);
+  void feed(std::string_view bytes);
+  void add_cell(std::string_view cell);
+
+  std::string_view text_;
+  char separator_;
+  std::unique_ptr<csv_parser> parser_;
+  Record record_;
+  bool record_ended_ = false;
+  std::int64_t line_ = 0;
+  std::int64_t empty_lines_ = 0;
+  std::int64_t first_broken_line_ = 0;
+};
+
+}  // namespace kalta::io

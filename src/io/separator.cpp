@@ -1,0 +1,116 @@
+#include "io/separator.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/cell.hpp"
+#include "io/number.hpp"
+#include "io/text.hpp"
+#include "kalta/error.hpp"
+
+namespace kalta::io {
+namespace {
+
+constexpr std::size_t sample_rows = 1000;
+constexpr std::size_t sample_bytes = std::size_t{1} << 18;
+constexpr std::size_t fewest_sample_rows = 20;
+
+// The bytes of the sample that lie in numbers and times, each with the separator that follows it.
+std::size_t readable_bytes(const std::vector<Record>& sample, char separator) {
+  std::size_t bytes = 0;
+  for (const Record& record : sample) {
+    if (record.is_comment || (record.size() == 1 && separator != no_separator)) continue;
+    std::size_t in_numbers = 0;
+    std::size_t in_times = 0;
+    for (std::size_t i = 0; i < record.size(); ++i) {
+      const CellKind kind = kind_of(record[i]);
+      if (is_numeric(kind)) in_numbers += record[i].size() + 1;
+      if (is_time(kind)) in_times += record[i].size() + 1;
+    }
+    // Unsplit, the 08:00:00,25 of a comma-separated row reads as a time with a fraction.
+    const bool may_be_unsplit = separator == ' ' || separator == no_separator;
+    if (in_numbers > 0 || !may_be_unsplit) bytes += in_numbers + in_times;
+  }
+  return bytes;
+}
+
+// Lines such as 12,5 or 1 234 read as one number or as two. This tells which, from the header and
+// from how the digits fall.
+bool is_one_column(const std::vector<Record>& sample, char separator) {
+  const auto is_data = [](const Record& record) {
+    return !record.is_comment && kind_of(record[0]) == CellKind::number;
+  };
+  const auto first = std::find_if(sample.begin(), sample.end(), is_data);
+  if (first == sample.end()) return true;
+  if (first != sample.begin()) {
+    const Record& header = *std::prev(first);
+    if (header.size() == first->size() && header.size() > 1) return false;
+    if (header.size() == 1 && !header.is_comment && separator == ',') return true;
+  }
+
+  bool in_doubt = separator == ',' && first->size() == 2;
+  bool always_rises = true;
+  double last_head = -HUGE_VAL;
+  for (auto record = first; record != sample.end(); ++record) {
+    if (!is_data(*record)) continue;
+    const std::string_view tail = (*record)[1];
+    const bool padded = tail.size() > 1 && tail[0] == '0' && is_digit(tail[1]);
+    if (record->size() != first->size() || padded) return true;
+    in_doubt &= tail.size() == 1;
+    const double head = parse_number((*record)[0])->value;
+    always_rises &= head > last_head;
+    last_head = head;
+  }
+  if (in_doubt && !always_rises) {
+    throw InvalidArgument(
+        fmt::format("line {}: '{},{}' may be one number or two; set --decimal to comma for one, or "
+                    "to point for two",
+                    first->line, (*first)[0], (*first)[1]));
+  }
+  return false;
+}
+
+}  // namespace
+
+std::vector<Record> sample_records(std::string_view text, char separator) {
+  std::vector<Record> sample;
+  RecordReader reader(text, separator);
+  std::size_t rows = 0;
+  try {
+    while (const Record* record = reader.next()) {
+      // Of a run of comments, only the last can be a header.
+      if (!sample.empty() && sample.back().is_comment && record->is_comment) sample.pop_back();
+      sample.push_back(*record);
+      if (!record->is_comment) ++rows;
+      const bool is_long = text.size() - reader.remaining() > sample_bytes;
+      if (rows >= (is_long ? fewest_sample_rows : sample_rows)) break;
+    }
+  } catch (const InvalidArgument&) {
+    // The fault may come from a wrong separator. If not, the full read reports it.
+    return sample;
+  }
+  return sample;
+}
+
+char find_separator(std::string_view text, const ReadOptions& options) {
+  if (options.separator) return *options.separator;
+  char best = no_separator;
+  std::size_t most = 0;
+  for (const char separator : {'\t', ';', '|', ',', ' '}) {
+    const std::size_t bytes = readable_bytes(sample_records(text, separator), separator);
+    if (bytes > most) {
+      most = bytes;
+      best = separator;
+    }
+  }
+  const std::size_t whole = readable_bytes(sample_records(text, no_separator), no_separator);
+  if (whole == 0 || whole < most) return best;
+  if (best != ',' && best != ' ') return no_separator;
+  if (best == ',' && options.decimal == ',') return no_separator;
+  if (best == ',' && options.decimal && whole == most) return best;
+  return whole > most || is_one_column(sample_records(text, best), best) ? no_separator : best;
+}
+
+}  // namespace kalta::io
