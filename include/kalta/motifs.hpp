@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "kalta/execution.hpp"
+#include "kalta/export.hpp"
+#include "kalta/matrix_profile.hpp"
+#include "kalta/series.hpp"
+
+namespace kalta {
+
+struct MotifOptions {
+  /// The most motifs to return.
+  std::int64_t top = 3;
+  /// How far an occurrence may be from the first. By default it is twice the distance of the
+  /// closest pair, kept between a quarter and a half of the first's median distance to all windows.
+  std::optional<double> radius;
+};
+
+struct Occurrence {
+  std::int64_t start = 0;
+  /// From the motif's first occurrence.
+  double distance = 0;
+};
+
+/// A pattern that repeats.
+struct Motif {
+  /// The closest pair, then the others from the nearest on.
+  std::vector<Occurrence> occurrences;
+  /// The radius within which those others were sought.
+  double radius = 0;
+};
+
+/// The motifs of `series` (Lin et al., "Finding Motifs in Time Series", 2002), the closest pair
+/// first. `profile` is its self-join, whose kind of distance applies. Ties go to the earlier
+/// window.
+///
+/// - Any two occurrences, of one motif or of two, start more than half a window apart, and more
+/// than
+///   the profile's exclusion. A window whose neighbour is nearer than that starts no motif.
+/// - No occurrence holds a gap, or has over half its values in one stuck run: a run of equal values
+///   that is at least a window long.
+///
+/// Each motif takes O(n * window) time on the CPU. Throws InvalidArgument if the profile is not a
+/// self-join of a series of this length, or if an option is negative.
+KALTA_API std::vector<Motif> motifs(SeriesView series, const MatrixProfile& profile,
+                                    const MotifOptions& options = {},
+                                    const Execution& execution = {});
+
+}  // namespace kalta

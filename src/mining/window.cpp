@@ -1,0 +1,184 @@
+#include "kalta/window.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "kalta/error.hpp"
+#include "mining/values.hpp"
+#include "mining/variogram.hpp"
+
+namespace kalta {
+namespace {
+
+constexpr std::int64_t fewest_values = 8;
+constexpr std::size_t most_values = std::size_t{1} << 20;
+constexpr std::int64_t fewest_cycles = 4;
+constexpr std::int64_t shortest_periodic_window = 12;
+// A shorter period wins if its dip has this share of the deepest dip's depth. A second harmonic as
+// strong as the fundamental reaches 0.36.
+constexpr double nearly_as_deep = 0.4;
+
+// Rare extremes would outweigh everything else.
+void clip(std::vector<double>& values) {
+  const double low = mining::quantile(values, 0.005);
+  const double high = mining::quantile(values, 0.995);
+  if (low == high) return;
+  for (double& value : values) value = std::clamp(value, low, high);
+}
+
+void spread_over_unit_range(std::vector<double>& values) {
+  const double low = mining::quantile(values, 0);
+  const double range = mining::quantile(values, 1) - low;
+  for (double& value : values) value = (value - low) / (range > 0 ? range : 1);
+}
+
+void remove_trend(std::vector<double>& values) {
+  double count = 0;
+  double mean_position = 0;
+  double mean = 0;
+  double variance = 0;
+  double covariance = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (std::isnan(values[i])) continue;
+    const double offset = i - mean_position;
+    mean_position += offset / ++count;
+    mean += (values[i] - mean) / count;
+    variance += offset * (i - mean_position);
+    covariance += offset * (values[i] - mean);
+  }
+  const double slope = variance > 0 ? covariance / variance : 0;
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] -= mean + slope * (i - mean_position);
+}
+
+// Subtracts from each value the mean of those within `reach` of it.
+std::vector<double> without_drift(const std::vector<double>& values, std::int64_t reach) {
+  std::vector<double> rest(values.size());
+  double sum = 0;
+  double count = 0;
+  const auto weigh = [&](std::int64_t i, double weight) {
+    if (i < 0 || i >= std::ssize(values) || std::isnan(values[i])) return;
+    sum += weight * values[i];
+    count += weight;
+  };
+  for (std::int64_t i = -reach; i < std::ssize(values); ++i) {
+    weigh(i + reach, 1);
+    weigh(i - reach - 1, -1);
+    if (i >= 0) rest[i] = values[i] - sum / count;
+  }
+  return rest;
+}
+
+/// A lag at which the series differs from itself less than at the lags around it.
+struct Dip {
+  std::int64_t lag;
+  /// The share by which it lies below the lower of its two shoulders.
+  double depth;
+};
+
+bool is_lowest_nearby(std::span<const double> differences, std::int64_t lag) {
+  for (std::int64_t step = 1; step <= std::max<std::int64_t>(lag / 4, 1); ++step) {
+    if (differences[lag - step] <= differences[lag] || differences[lag + step] < differences[lag]) {
+      return false;
+    }
+  }
+  return !std::isnan(differences[lag]);
+}
+
+// The depth that chance alone seldom reaches. Bartlett's formula gives the error of each lag from
+// the correlations up to their first zero. A dip and its shoulders are then the lowest and the
+// highest of about lag / memory independent errors.
+double chance_depth(std::span<const double> differences, std::int64_t lag, std::int64_t count) {
+  double sum = 0;
+  for (std::int64_t i = 1; i <= lag; ++i) sum += std::isnan(differences[i]) ? 0 : differences[i];
+  const double level = sum / mining::count_finite(differences.subspan(1, lag));
+  double memory = 1;
+  for (std::int64_t i = 1; i < lag && differences[i] < level; ++i) {
+    memory += 2 * std::pow(1 - differences[i] / level, 2);
+  }
+  const double range = 2 * std::sqrt(2 * std::log(std::max(lag / memory, 3.0)));
+  return std::clamp((1.1 * range + 0.3) * std::sqrt(memory / count), 0.07, 0.8);
+}
+
+std::int64_t fundamental(const std::vector<Dip>& dips) {
+  const Dip deepest =
+      *std::max_element(dips.begin(), dips.end(), [](Dip a, Dip b) { return a.depth < b.depth; });
+  const std::int64_t lag = std::find_if(dips.begin(), dips.end(), [&](Dip dip) {
+                             return dip.depth >= nearly_as_deep * deepest.depth;
+                           })->lag;
+  // Drift pulls every dip to a slightly shorter lag, which matters less in a multiple of the
+  // period.
+  const double multiple = std::round(static_cast<double>(deepest.lag) / lag);
+  const double refined = deepest.lag / multiple;
+  return std::abs(refined - lag) <= lag / 16.0 ? std::llround(refined) : lag;
+}
+
+std::optional<std::int64_t> find_period(std::span<const double> differences, std::int64_t shortest,
+                                        std::int64_t longest, std::int64_t count) {
+  const auto highest = [&](std::int64_t first, std::int64_t last) {
+    return mining::quantile(differences.subspan(first, last - first + 1), 1);
+  };
+  std::vector<Dip> dips;
+  for (std::int64_t lag = shortest; lag <= longest; ++lag) {
+    if (!is_lowest_nearby(differences, lag)) continue;
+    const double shoulder = std::min(highest(lag / 2, lag), highest(lag, lag + lag / 2));
+    // Below this, as after detrending a straight line, there is only rounding.
+    if (shoulder < 1e-9) continue;
+    const double depth = 1 - differences[lag] / shoulder;
+    if (depth < chance_depth(differences, lag, count)) continue;
+    dips.push_back({lag, depth});
+  }
+  return dips.empty() ? std::nullopt : std::optional(fundamental(dips));
+}
+
+// The first lag at which the autocorrelation is down to 1/e.
+std::int64_t memory_of(std::span<const double> differences) {
+  const double forgotten = (1 - std::exp(-1)) * mining::quantile(differences, 0.5);
+  return std::find_if(differences.begin(), differences.end(),
+                      [&](double difference) { return difference >= forgotten; }) -
+         differences.begin();
+}
+
+}  // namespace
+
+WindowChoice choose_window(SeriesView series) {
+  std::vector<double> values = mining::ScaledValues(series).values;
+  const std::int64_t finite = mining::count_finite(values);
+  if (finite < fewest_values) {
+    throw InvalidArgument(
+        fmt::format("choose_window: the series has {} finite values; it needs at least {}", finite,
+                    fewest_values));
+  }
+  values.erase(values.begin(), std::find_if(values.begin(), values.end(),
+                                            [](double value) { return !std::isnan(value); }));
+  values.resize(std::min(values.size(), most_values));
+  clip(values);
+  spread_over_unit_range(values);
+  remove_trend(values);
+  clip(values);
+
+  const std::int64_t count = mining::count_finite(values);
+  const std::int64_t longest = count / fewest_cycles;
+  const std::int64_t lags = longest + longest / 2 + 2;
+  const std::vector<double> differences = mining::variogram(values, lags);
+  const std::int64_t memory = std::clamp<std::int64_t>(memory_of(differences), 32, 256);
+  auto period = find_period(differences, 2, longest, count);
+  if (!period) {
+    // A wandering baseline can hide a rhythm that is faster than itself, such as a heartbeat. The
+    // lags within the width of the filter show only the filter.
+    const std::int64_t reach = memory / 8;
+    period = find_period(mining::variogram(without_drift(values, reach), lags), 3 * reach,
+                         std::min(2 * memory, longest), count);
+  }
+  if (!period) return {.window = std::max<std::int64_t>(std::min(memory, finite / 10), 3)};
+
+  std::int64_t window = *period;
+  while (window < 3 || (window < shortest_periodic_window && window + *period <= longest)) {
+    window += *period;
+  }
+  return {window, period};
+}
+
+}  // namespace kalta
