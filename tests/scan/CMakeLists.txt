@@ -1,0 +1,1 @@
+kalta_add_test(scan scan_test.cpp)
