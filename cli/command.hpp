@@ -49,10 +49,7 @@ class Arguments {
 
   void flag(const std::string& names, bool& target, const std::string& help);
 
- private:
-  Option add(const std::string& names, const std::string& placeholder, const std::string& help,
-             const std::function<void(const std::string&)>& store);
-
+  /// Converts the text of the option `name`, or throws InvalidArgument.
   static void parse(const std::string& /*name*/, const std::string& text, std::string& target) {
     target = text;
   }
@@ -76,6 +73,10 @@ class Arguments {
   static void parse(const std::string& name, const std::string& text, std::optional<T>& target) {
     parse(name, text, target.emplace());
   }
+
+ private:
+  Option add(const std::string& names, const std::string& placeholder, const std::string& help,
+             const std::function<void(const std::string&)>& store);
 
   CLI::App& app_;
 };

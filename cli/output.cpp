@@ -86,6 +86,13 @@ std::string Output::failure() const {
   return fmt::format("cannot write {}: {}", path_ == "-" ? "standard output" : path_, reason);
 }
 
+void refuse_to_overwrite(const std::string& input, const std::string& output) {
+  std::error_code absent;
+  if (output != "-" && std::filesystem::equivalent(input, output, absent)) {
+    throw InvalidArgument(fmt::format("the output {} is also an input; use another name", output));
+  }
+}
+
 void print(std::string_view text) {
   Output output("-");
   output.write(text);

@@ -30,6 +30,9 @@ class Output {
   int descriptor_ = -1;
 };
 
+/// Throws InvalidArgument if the two paths name the same file.
+void refuse_to_overwrite(const std::string& input, const std::string& output);
+
 /// Writes to standard output, and throws if that fails.
 void print(std::string_view text);
 
