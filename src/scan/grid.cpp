@@ -120,8 +120,12 @@ Stretch Grid::stretch(std::int64_t start, std::int64_t length) const {
            (std::lower_bound(samples.begin(), samples.end(), sample) - samples.begin());
   };
   const auto first = row_at(start);
-  const auto [lowest, highest] = std::minmax_element(first, row_at(start + length));
-  return {*lowest, *highest - *lowest + 1, *first};
+  const auto end = row_at(start + length);
+  const auto [lowest, highest] = std::minmax_element(first, end);
+  const std::int64_t span = *highest - *lowest + 1;
+  if (span <= 4 * (end - first)) return {*lowest, span, *first};
+  // Rows that lie scattered over the file are best found from the earliest.
+  return {*first, std::min<std::int64_t>(end - first, *highest - *first + 1), *first};
 }
 
 void Grid::keep(const std::vector<bool>& wanted) {
