@@ -1,13 +1,16 @@
 # Each back end has its runtime at the top of its folder and a subfolder for each topic's kernels.
-# A topic's own CMakeLists.txt lists those.
+# A topic's own CMakeLists.txt lists those. portable/ runs the kernels of src/kernels.
 target_sources(kalta_objects PRIVATE
   choose.cpp control.cpp device_id.cpp memory.cpp version.cpp
   cpu/arena.cpp cpu/devices.cpp cpu/topology.cpp
   opencl/accelerator.cpp opencl/compute_device.cpp opencl/context.cpp opencl/devices.cpp
   opencl/loader.cpp opencl/partition_list.cpp opencl/platform.cpp opencl/program_cache.cpp
-  opencl/query.cpp opencl/runtime.cpp opencl/status.cpp opencl/sub_devices.cpp)
+  opencl/query.cpp opencl/runtime.cpp opencl/status.cpp opencl/sub_devices.cpp
+  portable/on_cpu.cpp portable/on_opencl.cpp portable/run.cpp)
+kalta_embed(portable_source portable/entry_point.cl)
 if(KALTA_HAS_CUDA)
-  target_sources(kalta_objects PRIVATE cuda/architecture.cu cuda/devices.cpp cuda/runtime.cpp)
+  target_sources(kalta_objects PRIVATE cuda/architecture.cu cuda/devices.cpp cuda/runtime.cpp
+                                       portable/on_cuda.cu)
 else()
   target_sources(kalta_objects PRIVATE cuda/no_cuda.cpp)
 endif()

@@ -13,7 +13,8 @@
 // The functions are OpenCL's, so the arguments of one call must have one type. All of them, and
 // + - * /, give the same bits everywhere, except that OpenCL may round float32 division and sqrt
 // less well. a * b + c is never fused: ask for fma. exp, log, pow, sin, cos and atan2 are there
-// too, but their last bits differ among devices.
+// too, but their last bits differ among devices. Give every struct a tag: nvcc 13 crashes on a
+// std::vector of one that has none.
 
 #if defined(__OPENCL_VERSION__)
 #include "kernels/prelude_opencl.h"

@@ -28,6 +28,12 @@
 #define KALTA_UNROLL _Pragma("GCC unroll 32")
 #endif
 
+#if defined(__CUDA_ARCH__)
+#define KALTA_TEAM_BARRIER() __syncthreads()
+#else
+#define KALTA_TEAM_BARRIER() static_cast<void>(0)
+#endif
+
 namespace kalta::kernels {
 
 using u8 = std::uint8_t;

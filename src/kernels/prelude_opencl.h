@@ -5,7 +5,12 @@
 
 #define KALTA_BEGIN
 #define KALTA_END
+#if __OPENCL_VERSION__ >= 120
 #define KALTA_FN static inline __attribute__((always_inline))
+#else
+#define KALTA_FN
+#endif
+#define KALTA_TEAM_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define KALTA_GLOBAL __global
 #define KALTA_LOCAL __local
 #define KALTA_RESTRICT restrict

@@ -1,0 +1,82 @@
+#pragma once
+
+// A team of lanes works on one series: one lane on the CPU, a block on CUDA, a work-group on
+// OpenCL. Every lane runs the whole kernel. All lanes must reach each team_ function that takes a
+// value, and each team_barrier, together; so branch around them only on values that all lanes
+// share.
+
+#include "kernels/prelude.h"
+
+KALTA_BEGIN
+
+enum { max_team_size = 128 };
+
+typedef struct Team {
+  i32 lane;
+  /// A power of two.
+  i32 size;
+  /// A slot for each lane.
+  KALTA_LOCAL double* slots;
+} Team;
+
+/// One series and the memory that goes with it.
+typedef struct Task {
+  KALTA_GLOBAL const double* values;
+  i64 size;
+  /// The same for every series of the batch.
+  KALTA_GLOBAL const double* parameters;
+  i64 parameter_count;
+  /// Uninitialised, and of the sizes that the kernel's row in the table asks for.
+  KALTA_GLOBAL double* out;
+  KALTA_GLOBAL double* scratch;
+} Task;
+
+/// Where a series' values, output and scratch begin in the arrays of its batch.
+typedef struct Offsets {
+  i64 values;
+  i64 out;
+  i64 scratch;
+} Offsets;
+
+/// `offsets` has one more entry than there are series.
+KALTA_FN Task task_of(i64 series, KALTA_GLOBAL const Offsets* offsets,
+                      KALTA_GLOBAL const double* values, KALTA_GLOBAL const double* parameters,
+                      i64 parameter_count, KALTA_GLOBAL double* out, KALTA_GLOBAL double* scratch) {
+  const Offsets at = offsets[series];
+  const Task task = {values + at.values, offsets[series + 1].values - at.values,
+                     parameters,         parameter_count,
+                     out + at.out,       scratch + at.scratch};
+  return task;
+}
+
+/// A loop whose turns, from 0 to `count`, are shared out among the lanes.
+#define KALTA_FOR_LANES(team, i, count) for (i64 i = (team).lane; i < (count); i += (team).size)
+
+/// After it, each lane sees what the others wrote before it.
+KALTA_FN void team_barrier(void) { KALTA_TEAM_BARRIER(); }
+
+// Defines a function that gives every lane the combination of all the lanes' values. The order is
+// fixed, so a result repeats on a device, but the rounding of a sum depends on the team's size.
+#define KALTA_TEAM_REDUCTION(name, combination)                \
+  KALTA_FN double name(Team team, double value) {              \
+    team.slots[team.lane] = value;                             \
+    for (i32 step = team.size / 2; step > 0; step /= 2) {      \
+      team_barrier();                                          \
+      if (team.lane < step) {                                  \
+        const double a = team.slots[team.lane];                \
+        const double b = team.slots[team.lane + step];         \
+        team.slots[team.lane] = combination;                   \
+      }                                                        \
+    }                                                          \
+    team_barrier();                                            \
+    const double result = team.slots[0];                       \
+    team_barrier(); /* The slots are free for the next use. */ \
+    return result;                                             \
+  }
+
+KALTA_TEAM_REDUCTION(team_sum, a + b)
+// These two pass over NaN.
+KALTA_TEAM_REDUCTION(team_min, fmin(a, b))
+KALTA_TEAM_REDUCTION(team_max, fmax(a, b))
+
+KALTA_END
