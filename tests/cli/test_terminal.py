@@ -33,6 +33,7 @@ def adopt_terminal():
     fcntl.ioctl(0, termios.TIOCSCTTY)
 
 
+@pytest.mark.skipif(not os.path.ismount("/dev/pts"), reason="there are no pseudo-terminals here")
 @pytest.mark.parametrize("command", [["scan"], ["profile", "--output", "out.csv"]])
 def test_shows_time_left_and_stops_on_ctrl_c(kalta, tmp_path, long_series, command):
     terminal, line = os.openpty()
