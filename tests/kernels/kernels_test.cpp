@@ -61,10 +61,8 @@ void expect_matches(const Case& each, const std::vector<Values>& series, const D
     double scale = 0;
     for (const double value : expected) scale = std::fmax(scale, std::abs(value));
     for (std::size_t i = 0; i < expected.size(); ++i) {
-      const double tolerance = expected.size() <= 2 ? 1e-10 * std::abs(expected[i]) : 1e-10 * scale;
-      ASSERT_THAT(rows[row][i],
-                  ::testing::NanSensitiveDoubleNear(expected[i], std::fmax(tolerance, 0)))
-          << i;
+      const double tolerance = 1e-10 * std::fmin(scale, std::abs(expected[i]) + 1);
+      ASSERT_THAT(rows[row][i], ::testing::NanSensitiveDoubleNear(expected[i], tolerance)) << i;
     }
   }
 }

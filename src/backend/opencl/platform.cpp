@@ -1,3 +1,4 @@
+#include <mutex>
 #include <ostream>
 
 #include "backend/opencl/device_reference.hpp"
@@ -7,6 +8,8 @@
 namespace kalta::opencl {
 namespace {
 
+std::mutex listing_mutex;
+
 std::string platform_text(cl_platform_id platform, cl_platform_info parameter) {
   return query_text(api().clGetPlatformInfo, parameter, platform);
 }
@@ -15,6 +18,8 @@ std::string platform_text(cl_platform_id platform, cl_platform_info parameter) {
 template <class Handle, class Function, class... Arguments>
 std::vector<Handle> list_handles(std::string_view call, cl_int none, Function function,
                                  Arguments... arguments) {
+  // Loaders and drivers start up inside these calls, and not all of them lock while they do.
+  const std::scoped_lock lock(listing_mutex);
   cl_uint count = 0;
   const cl_int status = function(arguments..., 0, nullptr, &count);
   if (status == none) return {};
