@@ -15,5 +15,5 @@
 #define KALTA_KERNELS(X)                                                        \
   X(mean_and_deviation, 2,        0, 4 * n)                                     \
   X(z_normalize,        n,        0, 6 * n)                                     \
-  X(autocorrelation,    p.size(), n, (6 + p.size()) * n, 0, 1, 7, 200, -1)
+  X(autocorrelation,    p.size(), n, (6 + p.size()) * n, 7, 0, 1, 200, -1)
 // clang-format on
