@@ -9,6 +9,7 @@ include(GNUInstallDirs)
 include(cmake/compiler.cmake)
 include(cmake/cuda.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
 
 add_subdirectory(src)
 add_subdirectory(cli)
