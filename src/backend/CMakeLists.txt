@@ -6,7 +6,7 @@ target_sources(kalta_objects PRIVATE
   opencl/accelerator.cpp opencl/compute_device.cpp opencl/context.cpp opencl/devices.cpp
   opencl/loader.cpp opencl/partition_list.cpp opencl/platform.cpp opencl/program_cache.cpp
   opencl/query.cpp opencl/runtime.cpp opencl/status.cpp opencl/sub_devices.cpp
-  portable/on_cpu.cpp portable/on_opencl.cpp portable/run.cpp)
+  portable/device.cpp portable/on_cpu.cpp portable/on_opencl.cpp portable/run.cpp)
 kalta_embed(portable_source portable/entry_point.cl)
 if(KALTA_HAS_CUDA)
   target_sources(kalta_objects PRIVATE cuda/architecture.cu cuda/devices.cpp cuda/runtime.cpp

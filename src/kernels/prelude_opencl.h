@@ -10,7 +10,11 @@
 #else
 #define KALTA_FN
 #endif
+#if defined(KALTA_LANES) && KALTA_LANES == 1
+#define KALTA_TEAM_BARRIER()
+#else
 #define KALTA_TEAM_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif
 #define KALTA_GLOBAL __global
 #define KALTA_LOCAL __local
 #define KALTA_RESTRICT restrict

@@ -19,6 +19,22 @@ typedef struct Team {
   KALTA_LOCAL double* slots;
 } Team;
 
+/// Declares `team` at the top of an entry point. CUDA launches blocks of max_team_size; for OpenCL,
+/// opencl_team gives the build options and the size of a group.
+#if defined(__OPENCL_VERSION__)
+#define KALTA_DECLARE_TEAM(team)              \
+  __local double team##_slots[max_team_size]; \
+  const Team team = {KALTA_LANES == 1 ? 0 : (i32)get_local_id(0), KALTA_LANES, team##_slots}
+#elif defined(__CUDACC__)
+#define KALTA_DECLARE_TEAM(team)                 \
+  __shared__ double team##_slots[max_team_size]; \
+  const Team team = {(i32)threadIdx.x, max_team_size, team##_slots}
+#else
+#define KALTA_DECLARE_TEAM(team) \
+  double team##_slot = 0;        \
+  const Team team = {0, 1, &team##_slot}
+#endif
+
 /// One series and the memory that goes with it.
 typedef struct Task {
   KALTA_GLOBAL const double* values;

@@ -6,8 +6,7 @@
 __kernel void run(__global const Offsets* offsets, __global const double* values,
                   __global const double* parameters, i64 parameter_count, __global double* out,
                   __global double* scratch) {
-  __local double slots[max_team_size];
-  const Team team = {(i32)get_local_id(0), (i32)get_local_size(0), slots};
+  KALTA_DECLARE_TEAM(team);
   KALTA_KERNEL(
       team, task_of(get_group_id(0), offsets, values, parameters, parameter_count, out, scratch));
 }

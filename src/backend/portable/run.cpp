@@ -4,10 +4,8 @@
 
 #include <algorithm>
 
-#include "backend/choose.hpp"
-#include "backend/memory.hpp"
-#include "backend/opencl/runtime.hpp"
 #include "backend/portable/batch.hpp"
+#include "backend/portable/device.hpp"
 #include "core/monitor.hpp"
 #include "kalta/error.hpp"
 
@@ -45,13 +43,6 @@ detail::JobCost estimate(double operations, const Offsets& totals, std::size_t s
           .opencl_seconds = gpu_seconds};
 }
 
-std::int64_t most_bytes(const Device& device) {
-  if (device.backend() == Backend::cpu) return device.memory_bytes();
-  const std::int64_t budget = detail::memory_budget_bytes(device);
-  if (device.backend() == Backend::cuda) return budget;
-  return std::min<std::int64_t>(budget, opencl::Runtime::of(device).limits().max_buffer_bytes);
-}
-
 void launch(const Batch& batch, const Device& device, int threads) {
 #if KALTA_HAS_CUDA
   if (device.backend() == Backend::cuda) return run_on_cuda(batch, device);
@@ -65,10 +56,6 @@ void launch(const Batch& batch, const Device& device, int threads) {
 Rows run(KernelId kernel, std::span<const SeriesView> series, std::span<const double> parameters,
          const Execution& execution) {
   const std::string_view name = info(kernel).name;
-  if (execution.device.members().size() > 1) {
-    throw DeviceUnavailable(fmt::format("{}: it runs on one device at a time; choose one of {}",
-                                        name, execution.device.id()));
-  }
   std::vector<Needs> needs;
   Rows rows{.starts = {0}};
   Offsets totals{};
@@ -81,8 +68,8 @@ Rows run(KernelId kernel, std::span<const SeriesView> series, std::span<const do
   }
   rows.values.resize(totals.out);
 
-  const Device device = detail::choose_device(
-      execution.device, estimate(operations, totals, series.size(), execution));
+  const Device device =
+      choose_single_device(name, execution, estimate(operations, totals, series.size(), execution));
   const std::int64_t limit = most_bytes(device);
   detail::Monitor monitor(name, execution, operations);
   for (std::size_t next = 0; next < series.size();) {
