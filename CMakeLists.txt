@@ -3,6 +3,7 @@ project(kalta VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Finds what repeats and what is unusual in time series")
 
 option(KALTA_CUDA "Build the CUDA back end when nvcc is found" ON)
+option(KALTA_PYTHON "Build the extension of the Python package" OFF)
 option(KALTA_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
@@ -14,6 +15,10 @@ include(cmake/embed.cmake)
 add_subdirectory(src)
 add_subdirectory(cli)
 add_subdirectory(compat)
+
+if(KALTA_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(KALTA_BUILD_TESTS)
   enable_testing()

@@ -1,4 +1,4 @@
-"""Fixtures for every test that runs the built command."""
+"""Fixtures for every test of the command or the Python package."""
 
 import os
 import subprocess
@@ -39,3 +39,17 @@ class Command:
 @pytest.fixture
 def kalta(tmp_path):
     return Command(tmp_path)
+
+
+@pytest.fixture(params=["cpu", "opencl:0", "cuda:0"])
+def device(request):
+    """The id of each kind of device. One that is absent skips the test, but CI must have OpenCL."""
+    from kalta import Device, DeviceUnavailable
+
+    try:
+        Device(request.param)
+    except DeviceUnavailable as error:
+        if request.param == "opencl:0" and os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
+    return request.param

@@ -1,0 +1,25 @@
+kalta_require(Python python3-dev 3.10 COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+kalta_require(nanobind "nanobind from PyPI" CONFIG)
+
+# Each file in bindings/ registers one topic.
+file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
+nanobind_add_module(kalta_extension NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE ${bindings})
+target_link_libraries(kalta_extension PRIVATE kalta::kalta OpenCL::Headers)
+# The work is done in the library. Optimising the calls to it would only slow the build.
+target_compile_options(kalta_extension PRIVATE -O0)
+target_compile_options(nanobind-static PRIVATE -O1)
+set_target_properties(nanobind-static PROPERTIES SOURCES ${NB_DIR}/src/nb_combined.cpp)
+
+# The extension is the __init__ of the package kalta._core, so that one folder holds all that is
+# built. scripts/setup links that folder into the source package.
+set(core ${CMAKE_CURRENT_BINARY_DIR}/kalta/_core)
+set_target_properties(kalta_extension PROPERTIES OUTPUT_NAME __init__
+                                                 LIBRARY_OUTPUT_DIRECTORY ${core})
+
+# An empty parent lets the stub generator import it under its full name.
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/kalta/__init__.py "")
+nanobind_add_stub(kalta_python MODULE kalta._core RECURSIVE PYTHON_PATH ${CMAKE_CURRENT_BINARY_DIR}
+                  OUTPUT_PATH ${CMAKE_CURRENT_BINARY_DIR}/kalta OUTPUT ${core}/__init__.pyi
+                  DEPENDS kalta_extension)
