@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "random/launch.hpp"
+
+namespace kalta::random {
+
+/// Queues the kernel on the current device. The caller checks for an error.
+void launch_on_cuda(const Launch& launch, cudaStream_t stream);
+
+}  // namespace kalta::random
