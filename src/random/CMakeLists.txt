@@ -1,7 +1,7 @@
 set(backend ${PROJECT_SOURCE_DIR}/src/backend)
 target_sources(kalta_objects PRIVATE
   curand_scramble.cpp device_engine.cpp generator.cpp lane_seeding.cpp memory.cpp poisson.cpp
-  request.cpp settings.cpp sobol_tables.cpp status.cpp twister_seeding.cpp
+  request.cpp settings.cpp sobol_tables.cpp status.cpp surrogates.cpp twister_seeding.cpp
   ${backend}/cpu/random/engine.cpp ${backend}/cpu/random/kernels.cpp
   ${backend}/opencl/random/queue.cpp)
 if(KALTA_HAS_CUDA)
