@@ -1,7 +1,7 @@
 """Runs clang-tidy on the named files, skipping those that passed before and have not changed.
 
 Most of clang-tidy's time goes to library headers, so files with the same flags are checked in
-batches, as one translation unit. A file that a batch complains of is checked again alone, since
+batches, as one translation unit. Files that a batch complains of are checked again apart, since
 the fault may be only a clash of private names. A header is checked through a file that includes it.
 """
 
@@ -23,7 +23,9 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build" / "release"
 CONFIG = ROOT / ".clang-tidy"
 PASSED = BUILD / "tidy-passed"
-BATCH_SIZE = 16
+BATCH_SIZE = 30
+# Every file in cli/commands declares this name, so each gets its own spelling of it in a batch.
+RENAMED = "registration"
 
 
 def run(command: list[str]) -> subprocess.CompletedProcess[str]:
@@ -45,25 +47,46 @@ class Unit:
     marker: Path  # Its presence says that exactly this content has passed.
 
 
+@cache
+def included_names(file: Path) -> list[str]:
+    return re.findall(r'^\s*#\s*include\s*["<]([^">]+)', file.read_text(), re.MULTILINE)
+
+
+def project_inputs(source: Path, folders: list[Path]) -> list[Path]:
+    """The source, then every file of ours that it may include. The preprocessor is far slower."""
+    inputs = [source]
+    for file in inputs:
+        for name in included_names(file):
+            for path in (folder / name for folder in [file.parent, *folders]):
+                if path.is_file() and path.resolve() not in inputs:
+                    inputs.append(path.resolve())
+    return inputs
+
+
+def checking_flags(command: str) -> list[str]:
+    """A file's flags, less those that only steer code generation and so would split batches."""
+    command = re.sub(r" -include \S*cmake_pch\S*| -O\w| -D\w+_EXPORTS| -Winvalid-pch", "", command)
+    words = shlex.split(command)
+    return words[1 : words.index("-o")]
+
+
 def load_unit(entry: dict[str, str]) -> Unit:
-    words = shlex.split(entry["command"])
-    compiler, *flags = words[: words.index("-o")]
-    rule = run([compiler, *flags, "-MM", "-MG", entry["file"]]).stdout.replace("\\\n", " ")
-    names = [entry["file"], *shlex.split(rule)[1:]]
-    inputs = [path for name in names if (path := (BUILD / name).resolve()).is_file()]
+    flags = checking_flags(entry["command"])
+    folders = [BUILD / flag.removeprefix("-I") for flag in flags if flag.startswith("-I")]
+    inputs = project_inputs(Path(entry["file"]).resolve(), folders)
     digest = hashlib.sha256(settings() + shlex.join(flags).encode())
     for path in inputs:
         digest.update(path.read_bytes())
     return Unit(inputs[0], tuple(flags), inputs, PASSED / digest.hexdigest())
 
 
-def select_units(files: set[Path], pool: ThreadPoolExecutor) -> list[Unit]:
+def select_units(files: set[Path]) -> list[Unit]:
     entries = {
         Path(entry["file"]).resolve(): entry
         for entry in json.loads((BUILD / "compile_commands.json").read_text())
         if entry["file"].endswith((".c", ".cpp")) and Path(entry["file"]).is_file()
     }
-    units = list(pool.map(load_unit, (entries[file] for file in sorted(files & entries.keys()))))
+    units = [load_unit(entries[file]) for file in sorted(files & entries.keys())]
     headers = {file for file in files if file.suffix in (".h", ".hpp")}
     headers.difference_update(*(unit.inputs for unit in units))
     for source in sorted(entries.keys() - files):
@@ -76,21 +99,39 @@ def select_units(files: set[Path], pool: ThreadPoolExecutor) -> list[Unit]:
     return units
 
 
+def private_names(source: Path) -> set[str]:
+    """A guess at the macros of a file, and at what its unnamed namespaces declare."""
+    text = source.read_text()
+    private = "".join(re.findall(r"^namespace \{$(.*?)^\}  // namespace$", text, re.M | re.S))
+    declared = re.findall(
+        r"^(?![A-Z_]+\(|template|using [\w:]+;)\w.*?(\w+)(?: [={:]|[({;])", private, re.M
+    )
+    return {*declared, *re.findall(r"^#define (\w+)", text, re.M)} - {RENAMED}
+
+
 def batches(units: list[Unit]) -> list[list[Unit]]:
-    groups = defaultdict(list)
+    """Each unit joins the first batch of its kind that has room, and none of its private names."""
+    groups: dict[object, list[tuple[list[Unit], set[str]]]] = defaultdict(list)
     for unit in units:
-        groups[unit.flags, unit.source.suffix].append(unit)
-    return [
-        group[start : start + BATCH_SIZE]
-        for group in groups.values()
-        for start in range(0, len(group), BATCH_SIZE)
-    ]
+        group, names = groups[unit.flags, unit.source.suffix], private_names(unit.source)
+        for batch, taken in group:
+            if len(batch) < BATCH_SIZE and not names & taken:
+                batch.append(unit)
+                taken |= names
+                break
+        else:
+            group.append(([unit], names))
+    # The longest first, so that the cores finish together.
+    return sorted((batch for group in groups.values() for batch, _ in group), key=len, reverse=True)
 
 
 def tidy(batch: list[Unit]) -> subprocess.CompletedProcess[str]:
     first = batch[0]
     with tempfile.NamedTemporaryFile("w", suffix=first.source.suffix) as together:
-        together.writelines(f'#include "{unit.source}"\n' for unit in batch)
+        for i, unit in enumerate(batch):
+            together.write(
+                f'#define {RENAMED} {RENAMED}_{i}\n#include "{unit.source}"\n#undef {RENAMED}\n'
+            )
         together.flush()
         source = together.name if len(batch) > 1 else str(first.source)
         return run(["clang-tidy", "--quiet", f"--config-file={CONFIG}", source, "--", *first.flags])
@@ -106,16 +147,18 @@ def passes(batch: list[Unit]) -> bool:
         print(result.stdout or result.stderr, end="", flush=True)
         return False
     named = set(re.findall(r"^(.+?):\d+:\d+: error:", result.stdout, re.MULTILINE))
-    suspects = [unit for unit in batch if str(unit.source) in named] or batch
+    suspects = [unit for unit in batch if str(unit.source) in named]
     others = [unit for unit in batch if unit not in suspects]
-    results = [passes(part) for part in [*([unit] for unit in suspects), others] if part]
+    # Files that clash with others seldom clash among themselves, so they stay together if they can.
+    parts = [suspects, others] if suspects and others else [batch[::2], batch[1::2]]
+    results = [passes(part) for part in parts]
     return all(results)
 
 
 def main() -> int:
     PASSED.mkdir(exist_ok=True)
+    units = select_units({Path(name).resolve() for name in sys.argv[1:]})
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        units = select_units({Path(name).resolve() for name in sys.argv[1:]}, pool)
         results = list(pool.map(passes, batches([u for u in units if not u.marker.exists()])))
     return 0 if all(results) else 1
 
