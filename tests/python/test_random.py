@@ -145,12 +145,16 @@ def test_threads_take_turns():
 
 def test_an_interrupted_generator_restarts_at_a_setter():
     generator = Generator("mt19937", device="cpu/1")
+
+    def draw_until_interrupted():
+        signal.setitimer(signal.ITIMER_REAL, 0.02)
+        while True:
+            generator.bits(10000)
+
     previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
-            signal.setitimer(signal.ITIMER_REAL, 0.02)
-            while True:
-                generator.bits(10000)
+            draw_until_interrupted()
     finally:
         signal.signal(signal.SIGALRM, previous)
     generator.set_seed(1234)
