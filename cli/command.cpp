@@ -44,6 +44,15 @@ Option Arguments::add(const std::string& names, const std::string& placeholder,
   return Option(app_.add_option_function<std::string>(names, store, help)->type_name(placeholder));
 }
 
+Option Arguments::option(const std::string& names, const std::string& placeholder,
+                         std::vector<std::string>& target, const std::string& help) {
+  const auto store = [&target](const CLI::results_t& values) {
+    target = values;
+    return true;
+  };
+  return Option(app_.add_option(names, store, help)->type_name(placeholder)->take_all());
+}
+
 void Arguments::flag(const std::string& names, bool& target, const std::string& help) {
   app_.add_flag(names, target, help);
 }

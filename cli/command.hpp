@@ -47,6 +47,10 @@ class Arguments {
     });
   }
 
+  /// An option that may be given several times.
+  Option option(const std::string& names, const std::string& placeholder,
+                std::vector<std::string>& target, const std::string& help);
+
   void flag(const std::string& names, bool& target, const std::string& help);
 
   /// Converts the text of the option `name`, or throws InvalidArgument.

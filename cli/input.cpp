@@ -31,7 +31,7 @@ void keep_one_column(Table& table) {
 }  // namespace
 
 void InputOptions::declare(Arguments& arguments) {
-  arguments.option("-c,--column", "C", column_,
+  arguments.option("-c,--column", "C", options_.columns,
                    "The column of readings: its name, or its position from 0");
   if (options_.read_times) {
     arguments.option("--time-column", "C", options_.time_column, "The column of times");
@@ -45,15 +45,30 @@ void InputOptions::declare(Arguments& arguments) {
                    "The text's encoding, as iconv names it (default: UTF-8)");
 }
 
-Table InputOptions::read(const std::string& path) const {
+void InputOptions::declare_id_column(Arguments& arguments) {
+  arguments.option("--id-column", "C", options_.id_column,
+                   "The column that says which series a row belongs to");
+}
+
+ReadOptions InputOptions::options() const {
   ReadOptions options = options_;
-  if (column_) options.columns = {*column_};
   if (separator_) options.separator = separator_named(*separator_);
   if (decimal_) options.decimal = decimal_ == "comma" ? ',' : '.';
   if (date_order_ == "day-first") options.date_order = DateOrder::day_first;
   if (date_order_ == "month-first") options.date_order = DateOrder::month_first;
   if (date_order_ == "year-first") options.date_order = DateOrder::year_first;
-  Table table = read_table(path, options);
+  return options;
+}
+
+Table InputOptions::read(const std::string& path) const {
+  if (options_.columns.size() > 1) {
+    throw InvalidArgument("--column is given more than once; this command takes one column");
+  }
+  Table table = read_table(path, options());
+  if (table.ids.size() > 1) {
+    table.notes.push_back(fmt::format("The rows of {} ids, such as '{}', were taken as one series.",
+                                      table.ids.size(), table.ids.front()));
+  }
   keep_one_column(table);
   return table;
 }

@@ -37,6 +37,7 @@ Output::Output(std::string path) : path_(std::move(path)) {
   if (path_.empty()) throw InvalidArgument("the output has no name; use a file name or -");
   if (path_ == "-" || path_ == "/dev/stdout") {
     descriptor_ = dup(STDOUT_FILENO);
+    if (fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode)) size_before_ = status.st_size;
   } else if (stat(path_.c_str(), &status) != 0) {
     if (errno == ENOENT) open_beside_destination();
   } else if (!S_ISREG(status.st_mode)) {
@@ -48,6 +49,12 @@ Output::Output(std::string path) : path_(std::move(path)) {
 }
 
 Output::~Output() {
+  // What another writer has added since is not ours to remove.
+  struct stat status {};
+  if (size_before_ >= 0 && fstat(descriptor_, &status) == 0 &&
+      status.st_size == size_before_ + written_ && ftruncate(descriptor_, size_before_) == 0) {
+    lseek(descriptor_, size_before_, SEEK_SET);
+  }
   if (descriptor_ >= 0) close(descriptor_);
   if (temporary_.empty()) return;
   unlink(temporary_.c_str());
@@ -69,7 +76,9 @@ void Output::write(std::string_view bytes) {
   while (!bytes.empty()) {
     const auto written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR) throw Error(failure());
-    if (written > 0) bytes.remove_prefix(written);
+    if (written <= 0) continue;
+    bytes.remove_prefix(written);
+    written_ += written;
   }
 }
 
@@ -102,6 +111,13 @@ void print(std::string_view text) {
 void print_message(std::string_view label, std::string_view message) {
   erase_progress_bar();
   std::fputs(fmt::format("{}: {}\n", label, printable(message)).c_str(), stderr);
+}
+
+std::string csv_cell(std::string_view text) {
+  std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "'" : "";
+  if (text.find_first_of("\",;\t\r\n") == std::string_view::npos) return cell.append(text);
+  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+  return '"' + cell + '"';
 }
 
 std::string printable(std::string_view text) {

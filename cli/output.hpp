@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -10,7 +11,8 @@ namespace kalta::cli {
 /// a bad path is refused at once, and open one at a time.
 class Output {
  public:
-  /// "-" is standard output. A pipe or a device is written directly.
+  /// "-" is standard output. A pipe or a device is written directly, and a file that the shell
+  /// opened is cut back after an error.
   explicit Output(std::string path);
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
@@ -28,6 +30,9 @@ class Output {
   std::string destination_;
   std::string temporary_;
   int descriptor_ = -1;
+  /// The size to which an unfinished standard output is cut back, or -1.
+  std::int64_t size_before_ = -1;
+  std::int64_t written_ = 0;
 };
 
 /// Throws InvalidArgument if the two paths name the same file.
@@ -38,6 +43,9 @@ void print(std::string_view text);
 
 /// Writes "label: message" to standard error, as one line.
 void print_message(std::string_view label, std::string_view message);
+
+/// `text` as a cell of CSV. An apostrophe keeps a spreadsheet from running it as a formula.
+std::string csv_cell(std::string_view text);
 
 /// `text` with a space for each control character, so that a file cannot steer the terminal.
 std::string printable(std::string_view text);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -21,6 +22,11 @@ struct ReadOptions {
   /// numbers that looks like readings, and not like a time, a counter, a label, an id or a
   /// constant.
   std::vector<std::string> columns;
+  /// Also return the readings that are constant, hold only 0 and 1, or only move one way.
+  bool all_readings = false;
+  /// The column that says which series a row belongs to, in the same form. By default, one named
+  /// like "id", "sensor" or "series" whose values recur.
+  std::optional<std::string> id_column;
   /// The column that holds the times, in the same form.
   std::optional<std::string> time_column;
   /// When false, Table::times stays empty and a fault in the times is no error.
@@ -53,6 +59,10 @@ struct Table {
   Timeline times;
   /// What was assumed or left out, a sentence each.
   std::vector<std::string> notes;
+  /// The distinct cells of the id column, in the order of their first rows. Empty without one.
+  std::vector<std::string> ids;
+  /// For each row, its place in `ids`.
+  std::vector<std::int64_t> id_of_row;
 };
 
 /// Reads delimited text or a NumPy .npy array, whichever the content is. The path "-" is standard

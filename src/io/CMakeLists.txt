@@ -15,6 +15,8 @@ target_sources(kalta_objects PRIVATE
   cell.cpp
   column_names.cpp
   column_roles.cpp
+  decoder.cpp
+  id_column.cpp
   layout.cpp
   npy_header.cpp
   number.cpp
@@ -25,6 +27,7 @@ target_sources(kalta_objects PRIVATE
   records.cpp
   separator.cpp
   table.cpp
+  table_stream.cpp
   time_column.cpp
   timeline.cpp
   timestamp.cpp)

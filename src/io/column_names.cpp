@@ -67,6 +67,15 @@ bool names_label(std::string_view name) {
                                "day", "weekday", "hour", "minute"}));
 }
 
+bool names_series(std::string_view name) {
+  const auto words = words_of(name);
+  if (words.empty() || std::any_of(name.begin(), name.end(), is_digit)) return false;
+  return words.back() == "id" ||
+         ((words.size() == 1 || words.back() == "name") &&
+          is_one_of(words[0], {"series", "sensor", "device", "channel", "tag", "station", "host",
+                               "machine", "metric", "variable", "symbol", "ticker"}));
+}
+
 std::size_t find_column(const std::vector<std::string>& names, std::string_view wanted) {
   for (const bool exact : {true, false}) {
     const auto matches = [&](const std::string& name) {

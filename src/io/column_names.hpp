@@ -16,6 +16,8 @@ bool names_date(std::string_view name);
 std::optional<double> time_unit_of(std::string_view name);
 /// "id", "sensor_id", "index", "label", "is_anomaly", "year" and the like.
 bool names_label(std::string_view name);
+/// "id", "unique_id", "sensor", "series" and the like.
+bool names_series(std::string_view name);
 
 /// The position of the column that a user means by a name, or by a position from 0. Throws
 /// InvalidArgument if there is none, or several.

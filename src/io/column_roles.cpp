@@ -65,10 +65,14 @@ class RoleFinder {
       chosen_.push_back(find_column(names_, wanted));
   }
 
-  Table finish() && {
+  Table finish(Positions* positions) && {
     find_numeric_times();
     if (chosen_.empty()) choose_signals();
-    Table table{.times = std::move(raw_.times), .notes = std::move(raw_.notes)};
+    if (positions != nullptr) *positions = {chosen_, time_column_};
+    Table table{.times = std::move(raw_.times),
+                .notes = std::move(raw_.notes),
+                .ids = std::move(raw_.ids),
+                .id_of_row = std::move(raw_.id_of_row)};
     for (const std::size_t i : chosen_) {
       const RawColumn& column = usable(i);
       table.columns.push_back({name_of(i), *column.values, column.storage});
@@ -96,6 +100,7 @@ class RoleFinder {
 
   [[nodiscard]] bool could_be_times(std::size_t i) const {
     const RawColumn& column = raw_.columns[i];
+    if (i == raw_.id_column) return false;
     if (!column.values || std::count(chosen_.begin(), chosen_.end(), i) > 0) return false;
     if (names_date(column.name) && looks_like_recent_epoch(*column.values)) return true;
     return (names_time(column.name) || column.name.empty()) &&
@@ -133,7 +138,7 @@ class RoleFinder {
 
   [[nodiscard]] Role role_of(std::size_t i) const {
     const RawColumn& column = raw_.columns[i];
-    if (!column.values || i == time_column_) return Role::none;
+    if (!column.values || i == time_column_ || i == raw_.id_column) return Role::none;
     const Movement movement(*column.values);
     if (movement.values == 0) return column.name.empty() && i > 1 ? Role::none : Role::empty;
     if (names_label(column.name) || names_date(column.name)) return Role::label;
@@ -152,7 +157,9 @@ class RoleFinder {
     for (std::size_t i = 0; i < names_.size(); ++i) roles.push_back(role_of(i));
     const Role best = *std::min_element(roles.begin(), roles.end());
     for (std::size_t i = 0; i < roles.size() && best < Role::label; ++i) {
-      if (roles[i] == best) {
+      const bool also_wanted =
+          options_.all_readings && roles[i] < Role::label && roles[i] != Role::empty;
+      if (roles[i] == best || also_wanted) {
         chosen_.push_back(i);
       } else if (roles[i] == Role::one_way || roles[i] == Role::on_off) {
         raw_.notes.push_back(
@@ -176,14 +183,17 @@ class RoleFinder {
 
 }  // namespace
 
-Table assign_roles(RawTable raw, const ReadOptions& options) {
+Table assign_roles(RawTable raw, const ReadOptions& options, Positions* positions) {
+  if (options.id_column && !raw.id_column) {
+    throw InvalidArgument("a .npy array has no id column; give each series a column of its own");
+  }
   const auto& first = raw.columns.front().values;
   if (first && first->size() == 1 && raw.columns.size() > 2 && raw.times.nanoseconds.empty()) {
     throw InvalidArgument(
         fmt::format("there is one data row, with {} cells; put each time step on a line of its own",
                     raw.columns.size()));
   }
-  return RoleFinder(std::move(raw), options).finish();
+  return RoleFinder(std::move(raw), options).finish(positions);
 }
 
 }  // namespace kalta::io

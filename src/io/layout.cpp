@@ -194,6 +194,16 @@ void find_time_columns(Layout& layout, const Records& data, const ReadOptions& o
   if (std::none_of(data.begin(), data.end(), has_clock)) layout.clock_column = clock;
 }
 
+// A column of numbers named "sensor" holds readings.
+std::optional<std::size_t> find_id_column(const Layout& layout, const ReadOptions& options) {
+  if (options.id_column) return find_column(layout.names, *options.id_column);
+  for (std::size_t i = 0; i < layout.names.size(); ++i) {
+    const std::string& name = layout.names[i];
+    if (names_series(name) && (layout.kinds[i] == CellKind::text || names_label(name))) return i;
+  }
+  return std::nullopt;
+}
+
 [[noreturn]] void refuse_for_want_of_data(std::string_view text, const Records& sample) {
   // A fault in the first rows says more than their absence.
   RecordReader reader(text, no_separator);
@@ -209,6 +219,17 @@ void find_time_columns(Layout& layout, const Records& data, const ReadOptions& o
 
 }  // namespace
 
+std::optional<Timestamp> Layout::timestamp_of(const Record& record) const {
+  if (!time_column) return std::nullopt;
+  std::optional<Timestamp> stamp = parse_timestamp(record[*time_column]);
+  const bool needs_date = kinds[*time_column] == CellKind::date;
+  if (!stamp || stamp->date.has_value() != needs_date) return std::nullopt;
+  if (!clock_column) return stamp;
+  std::optional<Timestamp> clock = parse_timestamp(record[*clock_column]);
+  if (clock) clock->date = stamp->date;
+  return clock;
+}
+
 Layout find_layout(std::string_view text, const ReadOptions& options) {
   Layout layout{.separator = find_separator(text, options)};
   Records sample = sample_records(text, layout.separator);
@@ -221,6 +242,7 @@ Layout find_layout(std::string_view text, const ReadOptions& options) {
   name_columns(layout, sample[first]);
   sample.erase(sample.begin(), sample.begin() + static_cast<std::ptrdiff_t>(first));
   find_time_columns(layout, sample, options);
+  layout.id_column = find_id_column(layout, options);
   return layout;
 }
 

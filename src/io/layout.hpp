@@ -8,6 +8,7 @@
 
 #include "io/cell.hpp"
 #include "io/records.hpp"
+#include "io/timestamp.hpp"
 #include "kalta/table.hpp"
 
 namespace kalta::io {
@@ -24,6 +25,11 @@ struct Layout {
   std::optional<std::size_t> time_column;
   /// The column that adds the time of day, when that one holds only dates.
   std::optional<std::size_t> clock_column;
+  /// The column that was given, or seems, to say which series a row belongs to.
+  std::optional<std::size_t> id_column;
+
+  /// The record's time, if it has one of the kind that the other rows have.
+  [[nodiscard]] std::optional<Timestamp> timestamp_of(const Record& record) const;
 };
 
 /// Works out the layout from the first rows. Throws InvalidArgument if they hold no data.

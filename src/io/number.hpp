@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string_view>
 
@@ -18,6 +19,9 @@ struct Number {
 /// Reads a number as programs and spreadsheets write it: with either decimal mark, marks between
 /// thousands, a sign or brackets, and a unit or currency. The value is correctly rounded.
 std::optional<Number> parse_number(std::string_view text);
+
+/// The value of an ambiguous number whose mark turns out to stand between thousands.
+inline double as_thousands(double value) { return std::round(value * 1000); }
 
 /// Whether a cell is empty, or says that there is no value: NA, null, #N/A and the like.
 bool is_missing(std::string_view text);

@@ -15,8 +15,6 @@ namespace {
 // From here on, float64 cannot hold every integer.
 constexpr double exact_limit = 0x1p53;
 
-double as_thousands(double value) { return std::round(value * 1000); }
-
 template <class Integer>
 std::optional<std::uint64_t> bits_of(std::string_view text) {
   Integer value{};

@@ -100,11 +100,12 @@ std::optional<Timeline> numeric_times(const SeriesView& values, std::string_view
     times.has_dates = false;
     return times;
   }
-  if (!names_date(name)) return std::nullopt;
-
   const std::vector<double> days = values.to_float64();
   const auto is_serial = [](double day) { return day >= first_serial && day <= last_serial; };
   if (!std::all_of(days.begin(), days.end(), is_serial)) return std::nullopt;
+  // Under a name such as "time", whole numbers of this size may as well count samples.
+  const auto is_whole = [](double day) { return day == std::trunc(day); };
+  if (!names_date(name) && std::all_of(days.begin(), days.end(), is_whole)) return std::nullopt;
   // Spreadsheets export few digits, so slow series are rounded to the second.
   const double step = std::abs(days.back() - days.front()) * 86'400 / std::ssize(days);
   Timeline times =

@@ -37,12 +37,21 @@ struct RawTable {
   /// Times that were written as text. Those written as numbers are still among the columns.
   Timeline times;
   std::vector<std::string> notes;
+  std::optional<std::size_t> id_column;
+  std::vector<std::string> ids;
+  std::vector<std::int64_t> id_of_row;
+};
+
+/// Where a table's columns, and times that were written as numbers, stand in the file.
+struct Positions {
+  std::vector<std::size_t> readings;
+  std::optional<std::size_t> numeric_times;
 };
 
 RawTable read_text(std::string_view text, const ReadOptions& options);
 RawTable read_npy(std::string bytes);
 
 /// Tells the signals from the times, counters and labels, or picks the columns that were asked for.
-Table assign_roles(RawTable raw, const ReadOptions& options);
+Table assign_roles(RawTable raw, const ReadOptions& options, Positions* positions = nullptr);
 
 }  // namespace kalta::io

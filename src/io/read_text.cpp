@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/id_column.hpp"
 #include "io/layout.hpp"
 #include "io/number_column.hpp"
 #include "io/raw_table.hpp"
@@ -30,13 +31,14 @@ class TableBuilder {
   TableBuilder(const Layout& layout, const ReadOptions& options)
       : layout_(layout),
         options_(options),
+        ids_(/*is_guess=*/!options.id_column),
         columns_(layout.kinds.size(), NumberColumn(options.decimal, layout.separator)),
         first_numbers_(std::find_if(layout.kinds.begin(), layout.kinds.end(), is_numeric) -
                        layout.kinds.begin()) {}
 
   /// A row that does not look like data is held back. It is a footer unless data follows it.
   void add(const Record& record) {
-    const std::optional<Timestamp> stamp = timestamp_of(record);
+    const std::optional<Timestamp> stamp = layout_.timestamp_of(record);
     if (layout_.time_column ? !stamp : !looks_like_data(record)) {
       if (layout_.header && record.has_cells_of(*layout_.header)) return;
       held_.push_back(record);
@@ -54,29 +56,20 @@ class TableBuilder {
       table.columns.push_back(std::move(columns_[i]).finish());
       table.columns.back().name = layout_.names[i];
     }
+    if (layout_.id_column && std::move(ids_).finish(table)) table.id_column = layout_.id_column;
     if (!held_.empty()) {
       table.notes.push_back(fmt::format("Left out {} below the data, from line {} ({}).",
                                         counted(std::ssize(held_), "row"), held_.front().line,
                                         excerpt(held_.front()[0])));
     }
     if (layout_.time_column && options_.read_times) {
-      table.times = std::move(times_).finish(options_.date_order, table.notes);
+      std::optional<DateOrder> order = options_.date_order;
+      table.times = std::move(times_).finish(order, table.notes);
     }
     return table;
   }
 
  private:
-  [[nodiscard]] std::optional<Timestamp> timestamp_of(const Record& record) const {
-    if (!layout_.time_column) return std::nullopt;
-    std::optional<Timestamp> stamp = parse_timestamp(record[*layout_.time_column]);
-    const bool needs_date = layout_.kinds[*layout_.time_column] == CellKind::date;
-    if (!stamp || stamp->date.has_value() != needs_date) return std::nullopt;
-    if (!layout_.clock_column) return stamp;
-    std::optional<Timestamp> clock = parse_timestamp(record[*layout_.clock_column]);
-    if (clock) clock->date = stamp->date;
-    return clock;
-  }
-
   [[nodiscard]] bool looks_like_data(const Record& record) const {
     if (names_a_total(record[0])) return false;
     if (first_numbers_ == columns_.size()) return true;
@@ -109,6 +102,7 @@ class TableBuilder {
         columns_[i].add(record[i], record.line);
       }
     }
+    if (layout_.id_column) ids_.add(record[*layout_.id_column]);
     ++rows_;
   }
 
@@ -127,6 +121,7 @@ class TableBuilder {
 
   const Layout& layout_;
   const ReadOptions& options_;
+  IdColumn ids_;
   std::vector<NumberColumn> columns_;
   std::size_t first_numbers_;
   TimeColumn times_;

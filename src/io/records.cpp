@@ -13,8 +13,6 @@
 namespace kalta::io {
 namespace {
 
-constexpr std::size_t longest_record = std::size_t{1} << 20;
-
 // Removes the mark of a comment, if there is one. A spreadsheet's #N/A is a value.
 bool consume_comment_mark(std::string_view& line) {
   if (line.starts_with('#') && is_missing(line.substr(0, line.find_first_of(",;|\t ")))) {
@@ -38,8 +36,11 @@ bool Record::has_cells_of(const Record& other) const {
   return true;
 }
 
-RecordReader::RecordReader(std::string_view text, char separator)
-    : text_(text), separator_(separator), parser_(std::make_unique<csv_parser>()) {
+RecordReader::RecordReader(std::string_view text, char separator, std::int64_t lines_before)
+    : text_(text),
+      separator_(separator),
+      parser_(std::make_unique<csv_parser>()),
+      line_(lines_before) {
   csv_init(parser_.get(), 0);
   csv_set_delim(parser_.get(), separator);
 }

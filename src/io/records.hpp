@@ -13,6 +13,9 @@ namespace kalta::io {
 /// The separator of a file that has one column.
 inline constexpr char no_separator = '\0';
 
+/// The most bytes in a row.
+inline constexpr std::size_t longest_record = std::size_t{1} << 20;
+
 /// One row of delimited text, without its quotes and without the spaces around its cells. The text
 /// must outlive it.
 class Record {
@@ -50,7 +53,8 @@ class Record {
 class RecordReader {
  public:
   /// A space as the separator stands for any run of spaces and tabs.
-  RecordReader(std::string_view text, char separator);
+  /// `lines_before` is for text from the middle of a file.
+  RecordReader(std::string_view text, char separator, std::int64_t lines_before = 0);
   RecordReader(const RecordReader&) = delete;
   RecordReader& operator=(const RecordReader&) = delete;
   ~RecordReader();
@@ -59,6 +63,7 @@ class RecordReader {
   /// quote is never closed or a row is too long.
   const Record* next();
 
+  [[nodiscard]] std::int64_t lines() const { return line_; }
   /// How many empty lines have been skipped so far.
   [[nodiscard]] std::int64_t empty_lines() const { return empty_lines_; }
   /// The first line so far whose quoted cell holds a line break, or 0.
@@ -78,7 +83,7 @@ class RecordReader {
   std::unique_ptr<csv_parser> parser_;
   Record record_;
   bool record_ended_ = false;
-  std::int64_t line_ = 0;
+  std::int64_t line_;
   std::int64_t empty_lines_ = 0;
   std::int64_t first_broken_line_ = 0;
 };

@@ -1,16 +1,16 @@
 #include "kalta/table.hpp"
 
 #include <fmt/core.h>
-#include <iconv.h>
 
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 
+#include "io/decoder.hpp"
+#include "io/layout.hpp"
 #include "io/npy_format.hpp"
 #include "io/raw_table.hpp"
-#include "io/text.hpp"
 #include "kalta/error.hpp"
 
 namespace kalta {
@@ -18,12 +18,22 @@ namespace {
 
 constexpr std::size_t largest_file = std::size_t{8} << 30;
 constexpr std::size_t piece_size = std::size_t{1} << 16;
+// More than the rows from which a layout is worked out, however long they are.
+constexpr std::size_t head_size = std::size_t{32} << 20;
 
 void check_size(std::size_t size) {
   if (size > largest_file) throw InvalidArgument("the file is over the limit of 8 GiB; split it");
 }
 
-std::string read_bytes(const std::filesystem::path& path) {
+// What is wrong with the first rows need not wait for the last.
+void check_head(std::string_view bytes, const ReadOptions& options) {
+  if (bytes.starts_with(io::npy_magic)) return;
+  io::Decoder decoder(options.encoding);
+  const std::string text = decoder.decode(std::string(bytes));
+  io::find_layout(io::without_byte_order_mark(text), options);
+}
+
+std::string read_bytes(const std::filesystem::path& path, const ReadOptions& options) {
   const auto close = [](std::FILE* file) { std::fclose(file); };
   const std::unique_ptr<std::FILE, decltype(close)> opened(
       path == "-" ? nullptr : std::fopen(path.c_str(), "rb"));
@@ -39,32 +49,11 @@ std::string read_bytes(const std::filesystem::path& path) {
   std::array<char, piece_size> piece{};
   while (const std::size_t size = std::fread(piece.data(), 1, piece.size(), file)) {
     check_size(bytes.size() + size);
+    if (bytes.size() == head_size) check_head(bytes, options);
     bytes.append(piece.data(), size);
   }
   if (std::ferror(file) != 0) throw InvalidArgument(std::strerror(errno));
   return bytes;
-}
-
-std::string to_utf8(std::string bytes, const std::string& encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    throw InvalidArgument(fmt::format("there is no encoding {}; `iconv --list` names them all",
-                                      io::excerpt(encoding)));
-  }
-  const std::unique_ptr<void, int (*)(iconv_t)> closer(converter, iconv_close);
-  std::string text;
-  std::array<char, piece_size> piece{};
-  char* input = bytes.data();
-  for (std::size_t left = bytes.size(); left > 0;) {
-    char* output = piece.data();
-    std::size_t room = piece.size();
-    if (iconv(converter, &input, &left, &output, &room) == SIZE_MAX && errno != E2BIG) {
-      throw InvalidArgument(fmt::format("byte {} is not valid {}; set --encoding to the right one",
-                                        bytes.size() - left, encoding));
-    }
-    text.append(piece.data(), output);
-  }
-  return text;
 }
 
 }  // namespace
@@ -76,20 +65,17 @@ Table parse_table(std::string content, const ReadOptions& options) {
   if (content.starts_with(io::npy_magic)) {
     return io::assign_roles(io::read_npy(std::move(content)), options);
   }
-  if (options.encoding) content = to_utf8(std::move(content), *options.encoding);
-  std::string_view text = content;
-  io::consume(text, "\ufeff");
-  if (text.substr(0, 32).find('\0') != std::string_view::npos) {
-    throw InvalidArgument(
-        "this is neither UTF-8 text nor a .npy array; unpack it or export it as CSV, or for UTF-16 "
-        "text set --encoding utf-16");
-  }
-  return io::assign_roles(io::read_text(text, options), options);
+  io::Decoder decoder(options.encoding);
+  std::string text = decoder.decode(std::move(content));
+  decoder.finish();
+  io::RawTable raw = io::read_text(io::without_byte_order_mark(text), options);
+  std::string().swap(text);
+  return io::assign_roles(std::move(raw), options);
 }
 
 Table read_table(const std::filesystem::path& path, const ReadOptions& options) {
   try {
-    return parse_table(read_bytes(path), options);
+    return parse_table(read_bytes(path, options), options);
   } catch (const InvalidArgument& error) {
     throw InvalidArgument(
         fmt::format("{}: {}", path == "-" ? "standard input" : path.string(), error.what()));

@@ -79,7 +79,7 @@ std::vector<DateOrder> TimeColumn::plausible_orders() const {
   return orders;
 }
 
-DateOrder TimeColumn::settle_order(std::vector<DateOrder> orders) const {
+std::vector<DateOrder> TimeColumn::fitting_orders(std::vector<DateOrder> orders) const {
   for (const Day& day : days_) {
     const std::vector<DateOrder> before = orders;
     std::erase_if(orders, [&](DateOrder order) { return !midnight_of(day.date, order); });
@@ -98,7 +98,7 @@ DateOrder TimeColumn::settle_order(std::vector<DateOrder> orders) const {
                     "settles it; set --date-order to {}",
                     day.line, spelling(day.date), names_of(orders)));
   }
-  return orders.front();
+  return orders;
 }
 
 // A clock without a date that jumps by over half a day has passed midnight.
@@ -118,7 +118,7 @@ void TimeColumn::count_midnights() {
   for (std::int64_t& time : times) time -= shift;
 }
 
-Timeline TimeColumn::finish(std::optional<DateOrder> order, std::vector<std::string>& notes) && {
+Timeline TimeColumn::finish(std::optional<DateOrder>& order, std::vector<std::string>& notes) && {
   const auto rows = std::ssize(times_.nanoseconds);
   if (zoned_rows_ > 0) times_.utc_offsets.resize(rows, Timeline::no_zone);
   if (zoned_rows_ > 0 && zoned_rows_ < rows) {
@@ -130,9 +130,11 @@ Timeline TimeColumn::finish(std::optional<DateOrder> order, std::vector<std::str
     count_midnights();
     return std::move(times_);
   }
-  const DateOrder settled = settle_order(order ? std::vector{*order} : plausible_orders());
+  const std::vector<DateOrder> orders =
+      fitting_orders(order ? std::vector{*order} : plausible_orders());
+  if (orders.size() == 1) order = orders.front();
   for (std::size_t i = 0; i < days_.size(); ++i) {
-    const std::int64_t start = *midnight_of(days_[i].date, settled);
+    const std::int64_t start = *midnight_of(days_[i].date, orders.front());
     const std::int64_t end = i + 1 < days_.size() ? days_[i + 1].first_row : rows;
     for (std::int64_t row = days_[i].first_row; row < end; ++row) times_.nanoseconds[row] += start;
   }

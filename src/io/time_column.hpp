@@ -16,8 +16,9 @@ class TimeColumn {
   /// `line` is for messages.
   void add(const Timestamp& stamp, std::int64_t line);
 
-  /// Throws InvalidArgument if a date does not exist, or if more than one order fits.
-  Timeline finish(std::optional<DateOrder> order, std::vector<std::string>& notes) &&;
+  /// Throws InvalidArgument if a date does not exist, or if more than one order fits. If the dates
+  /// prove an order, `order` receives it.
+  Timeline finish(std::optional<DateOrder>& order, std::vector<std::string>& notes) &&;
 
  private:
   /// Consecutive rows with the same date.
@@ -28,7 +29,7 @@ class TimeColumn {
   };
 
   [[nodiscard]] std::vector<DateOrder> plausible_orders() const;
-  [[nodiscard]] DateOrder settle_order(std::vector<DateOrder> orders) const;
+  [[nodiscard]] std::vector<DateOrder> fitting_orders(std::vector<DateOrder> orders) const;
   void count_midnights();
 
   std::vector<Day> days_;

@@ -58,7 +58,9 @@ def test_shows_time_left_and_stops_on_ctrl_c(kalta, tmp_path, long_series, comma
     assert [path.name for path in tmp_path.iterdir()] == ["long.npy"]
 
 
-def test_draws_nothing_on_a_pipe(kalta, long_series):
-    with pytest.raises(subprocess.TimeoutExpired) as stopped:
-        kalta.run("profile", *long_series, timeout=2)
-    assert not stopped.value.stderr
+def test_says_how_long_but_draws_nothing_on_a_pipe(kalta, long_series):
+    command = [kalta.path, "profile", *long_series]
+    with subprocess.Popen(command, cwd=kalta.folder, stderr=subprocess.PIPE) as process:
+        line = process.stderr.readline()
+        process.kill()
+    assert re.fullmatch(rb"note: This will take about [\d.]+ \w+\.\n", line)

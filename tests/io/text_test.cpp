@@ -13,11 +13,11 @@ namespace kalta {
 namespace {
 
 using test::refusal;
-using testing::Contains;
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::NanSensitiveDoubleEq;
-using testing::Pointwise;
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::NanSensitiveDoubleEq;
+using ::testing::Pointwise;
 
 std::vector<double> values_of(const std::string& text, const ReadOptions& options = {}) {
   try {

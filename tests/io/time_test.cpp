@@ -8,9 +8,9 @@ namespace kalta {
 namespace {
 
 using test::refusal;
-using testing::Contains;
-using testing::ElementsAre;
-using testing::HasSubstr;
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
 
 std::vector<std::string> times_of(const std::string& text, const ReadOptions& options = {}) {
   const Timeline times = parse_table(text, options).times;
@@ -61,7 +61,7 @@ TEST(ReadTimes, ReadsNumbersByTheirSizeAndName) {
       {"Time (ms),v\n1500,1\n1510,5\n", "PT1.5S"},
   };
   for (const auto& [text, meant] : cases)
-    EXPECT_THAT(times_of(text), ElementsAre(meant, testing::_)) << text;
+    EXPECT_THAT(times_of(text), ElementsAre(meant, ::testing::_)) << text;
   EXPECT_THAT(parse_table("t,v\n0,1\n1,5\n").notes, Contains(HasSubstr("no unit")));
 }
 

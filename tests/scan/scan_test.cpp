@@ -10,8 +10,8 @@
 namespace kalta {
 namespace {
 
-using testing::Contains;
-using testing::HasSubstr;
+using ::testing::Contains;
+using ::testing::HasSubstr;
 
 constexpr std::int64_t period = 50;
 constexpr std::int64_t minute = 60'000'000'000;
