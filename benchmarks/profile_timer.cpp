@@ -1,4 +1,4 @@
-// Times whole calls of the matrix profile for benchmarks/profile.py, and prints one JSON object.
+// Times whole calls of the matrix profile for benchmarks/matrix_profile.py, and prints one JSON object.
 
 #include <fmt/core.h>
 #include <fmt/ranges.h>
