@@ -1,4 +1,5 @@
-// Times whole calls of the matrix profile for benchmarks/matrix_profile.py, and prints one JSON object.
+// Times whole calls of the matrix profile for benchmarks/matrix_profile.py, and prints one JSON
+// object.
 
 #include <fmt/core.h>
 #include <fmt/ranges.h>
@@ -51,7 +52,7 @@ void run(const Arguments& arguments) {
   for (int count = 0; count < arguments.runs; ++count) {
     outcome = {};
     const auto began = std::chrono::steady_clock::now();
-    outcome = kalta::profile::compute(series, arguments.window, {.normalize = !arguments.plain},
+    outcome = kalta::profile::compute({series, arguments.window, {.normalize = !arguments.plain}},
                                       {arguments.device, arguments.threads}, arguments.tuning);
     seconds.push_back(
         std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());

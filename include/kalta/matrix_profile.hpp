@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,21 +20,40 @@ struct MatrixProfileOptions {
   /// Windows i and j are not compared when |i - j| <= exclusion. The default is ceil(window / 4)
   /// for a self-join, and no exclusion for an AB-join.
   std::optional<std::int64_t> exclusion;
+  /// How many neighbours each window gets, from 1 to 1024. They may overlap each other.
+  std::int64_t k = 1;
+  /// For a self-join, also find the nearest earlier and the nearest later windows.
+  bool left_right = false;
+  /// Stop searching after about so many seconds, and return the nearest found by then.
+  std::optional<double> time_budget;
+  /// A file that keeps the job's state, so that the same call resumes after any interruption. It is
+  /// rewritten at least every minute, and is left in place when the job ends.
+  std::filesystem::path checkpoint;
 };
 
-/// Each window's nearest neighbour. Window i is the values from position i on.
+/// Each window's nearest neighbours. Window i is the values from position i on, and its `k`
+/// neighbours are the elements from i * k on, nearest first.
 struct MatrixProfile {
-  /// The distance to the nearest window, or infinity where there is none.
+  /// Infinity where there is no neighbour.
   std::vector<double> distance;
-  /// The position of that window, or -1.
+  /// The neighbour's position, or -1.
   std::vector<std::int64_t> index;
+  /// The same among earlier windows, and among later ones. Empty without `left_right`.
+  std::vector<double> left_distance;
+  std::vector<std::int64_t> left_index;
+  std::vector<double> right_distance;
+  std::vector<std::int64_t> right_index;
 
   std::int64_t window = 0;
+  std::int64_t k = 1;
   bool normalize = true;
   /// The exclusion that was applied; empty for an AB-join without one.
   std::optional<std::int64_t> exclusion;
   /// Whether `index` points into the same series.
   bool self_join = true;
+  /// The share of all pairs that was searched. It is under 1 only if the time budget ran out; each
+  /// distance is then that of the neighbour named, but a nearer one may exist.
+  double completed = 1;
   /// The id of the device, or the list of devices, that did the work.
   std::string device;
 };
@@ -45,12 +66,12 @@ struct MatrixProfile {
 ///   another constant window and sqrt(window) from any other.
 /// - The distance is that of the neighbour named, and no window is nearer by more than 1e-6 (for
 ///   plain distance, by more than 1e-6 of the distance, so exact repeats give 0).
-/// - One device gives the same bytes on every run, for any number of threads. Among neighbours
-///   that tie within 1e-6, another device may name another.
+/// - A device gives the same bytes on every run, for any number of threads.
 ///
 /// Time grows with the square of the length, and memory in proportion to it.
-/// Throws InvalidArgument if the window is under 3 or leaves no two windows to compare, or if every
-/// window holds a gap.
+/// Throws InvalidArgument if the window is under 3, over 2^24 or leaves no two windows to compare,
+/// if every window holds a gap, if the job would not fit in memory, or if the checkpoint is damaged
+/// or belongs to another job.
 KALTA_API MatrixProfile matrix_profile(SeriesView a, std::int64_t window,
                                        const MatrixProfileOptions& options = {},
                                        const Execution& execution = {});
@@ -59,5 +80,12 @@ KALTA_API MatrixProfile matrix_profile(SeriesView a, std::int64_t window,
 KALTA_API MatrixProfile matrix_profile(SeriesView a, std::int64_t window, SeriesView b,
                                        const MatrixProfileOptions& options = {},
                                        const Execution& execution = {});
+
+/// The self-join of each series. Short ones run side by side, each on one CPU thread. It takes no
+/// time budget or checkpoint.
+KALTA_API std::vector<MatrixProfile> matrix_profiles(std::span<const SeriesView> series,
+                                                     std::int64_t window,
+                                                     const MatrixProfileOptions& options = {},
+                                                     const Execution& execution = {});
 
 }  // namespace kalta

@@ -29,6 +29,8 @@ constexpr double gpu_overhead_seconds = 0.005;
 /// Ranks have room for a side of twice this.
 constexpr std::int64_t longest_side = 1 << 20;
 constexpr std::int64_t shortest_side = 1 << 10;
+/// Keeps a worker's memory in bounds when windows have many neighbours.
+constexpr std::int64_t most_side_ranks = 1 << 22;
 /// The operands of so many columns fit in a core's second-level cache.
 constexpr std::int64_t cached_side = 1 << 15;
 
@@ -48,8 +50,8 @@ std::int32_t strip_height(std::int64_t window, std::int64_t rows) {
 }
 
 Crew cpu_crew(const Device& device, Settings settings, int threads) {
-  settings.longest_side =
-      std::clamp(std::int64_t{8} * settings.reach.height, cached_side, longest_side);
+  settings.longest_side = std::min(settings.longest_side,
+                                   std::max(std::int64_t{8} * settings.reach.height, cached_side));
   return {device, settings, cpu_threads(device, threads), core_speed, 0.002};
 }
 
@@ -76,22 +78,26 @@ Crew gpu_crew(const Device& device, Settings settings, double cells) {
 
 }  // namespace
 
+Device device_for(double cells, const Device& requested) {
+  return detail::choose_device(requested,
+                               {.cpu_seconds = cells / (core_speed * cpu::thread_count()),
+                                .cuda_seconds = cells / cuda_speed + gpu_overhead_seconds,
+                                .opencl_seconds = cells / opencl_speed + gpu_overhead_seconds,
+                                .fp64_bound = false});
+}
+
 std::vector<Crew> plan_crews(const Join& join, const Execution& execution) {
   const Tile whole = whole_tile(join);
   const double cells = whole.cells();
-  const Device device = detail::choose_device(
-      execution.device, {.cpu_seconds = cells / (core_speed * cpu::thread_count()),
-                         .cuda_seconds = cells / cuda_speed + gpu_overhead_seconds,
-                         .opencl_seconds = cells / opencl_speed + gpu_overhead_seconds,
-                         .fp64_bound = false});
-  const std::vector<Device> members = device.members();
+  const std::vector<Device> members = device_for(cells, execution.device).members();
   const auto is_cpu = [](const Device& member) { return member.backend() == Backend::cpu; };
   const std::int64_t side = std::max(whole.rows.size(), whole.columns.size());
   const Settings settings{
       .metric = join.metric,
+      .k = join.k,
       .reach = {strip_height(join.metric.window, side),
                 std::ranges::all_of(members, is_cpu) ? cpu::widest_block : widest_gpu_block},
-      .longest_side = std::min(side, longest_side)};
+      .longest_side = std::min({side, longest_side, most_side_ranks / join.k})};
 
   std::vector<Crew> crews;
   for (const Device& member : members) {

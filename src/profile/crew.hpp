@@ -20,6 +20,9 @@ struct Crew {
   double least_tile_seconds = 0;
 };
 
+/// Resolves "auto" for a join of so many cells, on the threads of the current arena.
+Device device_for(double cells, const Device& requested);
+
 /// Resolves "auto", and sizes each device's tiles to fit its memory budget. Throws InvalidArgument
 /// if a budget holds no tile.
 std::vector<Crew> plan_crews(const Join& join, const Execution& execution);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kalta/matrix_profile.hpp"
+#include "profile/request.hpp"
 #include "profile/sweeps.hpp"
 
 namespace kalta::profile {
@@ -35,11 +36,10 @@ struct Report {
 struct Outcome {
   MatrixProfile profile;
   Report report;
+  /// That of the second series, in a mutual join.
+  MatrixProfile second;
 };
 
-/// `series` holds one for a self-join, and two for an AB-join.
-Outcome compute(const std::vector<SeriesView>& series, std::int64_t window,
-                const MatrixProfileOptions& options, const Execution& execution,
-                const Tuning& tuning = {});
+Outcome compute(const Request& request, const Execution& execution, const Tuning& tuning = {});
 
 }  // namespace kalta::profile

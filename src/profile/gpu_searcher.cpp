@@ -27,7 +27,7 @@ struct Arena {
               .norm = take<double>(windows),
               .noise = take<double>(windows / kernels::NOISE_BLOCK + 1),
               .grade = take<std::uint8_t>(windows),
-              .ranks = take<std::uint64_t>(windows),
+              .ranks = take<std::uint64_t>(windows * settings.k),
               .ceilings = take<std::uint64_t>(windows)};
     }
     launch.row_operands = take<kernels::Operand>(row_operands(windows, settings.reach.height));
@@ -80,16 +80,16 @@ class GpuSearcher final : public Searcher {
 
   void start(std::span<const TileSide> sides) override {
     sides_ = sides;
-    for (std::size_t k = 0; k < sides.size(); ++k) {
-      const Side& side = sides[k].side;
-      kernels::SideOffsets& at = arena_.sides.at(k);
+    for (std::size_t s = 0; s < sides.size(); ++s) {
+      const Side& side = sides[s].side;
+      kernels::SideOffsets& at = arena_.sides.at(s);
       at.size = side.size;
       write(at.value, side.value, side.size + settings_.metric.window - 1);
       write(at.mean, side.mean, side.size);
       write(at.norm, side.norm, side.size);
       write(at.noise, side.noise, (side.size - 1) / kernels::NOISE_BLOCK + 1);
       write(at.grade, side.grade, side.size);
-      write(at.ranks, sides[k].ranks.data(), side.size);
+      write(at.ranks, sides[s].ranks.data(), std::ssize(sides[s].ranks));
     }
   }
 
@@ -119,7 +119,7 @@ class GpuSearcher final : public Searcher {
         if (last_overflow > 0 && suspects > last_overflow - capacity / 4) return false;
         last_overflow = suspects;
       }
-      if (is_flooded(effort, sweep.grade, settings_.metric, windows)) return false;
+      if (is_flooded(effort, sweep.grade, settings_, windows)) return false;
 
       const double doubling = static_cast<double>(std::max(launch_.first_item, launch_.bands)) *
                               (suspects < static_cast<double>(windows) / 4 ? 3 : 1);
@@ -132,9 +132,9 @@ class GpuSearcher final : public Searcher {
   }
 
   void finish() override {
-    for (std::size_t k = 0; k < sides_.size(); ++k) {
-      if (!sides_[k].seeks) continue;
-      kernels_->read(arena_.sides.at(k).ranks, std::as_writable_bytes(sides_[k].ranks));
+    for (std::size_t s = 0; s < sides_.size(); ++s) {
+      if (!sides_[s].seeks) continue;
+      kernels_->read(arena_.sides.at(s).ranks, std::as_writable_bytes(sides_[s].ranks));
     }
   }
 
@@ -155,6 +155,7 @@ class GpuSearcher final : public Searcher {
     launch_ = arena_.launch;
     launch_.metric = settings_.metric;
     launch_.precision = precision_of(variant_.arithmetic, settings_.metric, settings_.reach);
+    launch_.k = settings_.k;
     launch_.layout = sweep.layout;
     launch_.row_selection = sweep.rows;
     launch_.column_selection = sweep.columns;
@@ -191,7 +192,7 @@ class GpuSearcher final : public Searcher {
     if (suspects > 0) {
       write(launch_.counters, &counted_, 1);
       launch_.suspect_count = std::min(suspects, launch_.capacity);
-      launch_lanes(GpuKernel::bound, launch_.suspect_count);
+      if (settings_.k == 1) launch_lanes(GpuKernel::bound, launch_.suspect_count);
       launch_lanes(GpuKernel::settle, launch_.suspect_count);
     }
     return suspects;

@@ -138,27 +138,33 @@ kernels::Precision precision_of(Arithmetic arithmetic, const Metric& metric, Rea
           .sums_thresholds = tensor ? 1 : 0};
 }
 
-void grade_windows(Join& join, const Nearest& seeds, Reach reach) {
+void grade_windows(Join& join, std::span<const Nearest> seeds, Reach reach) {
   const Metric& metric = join.metric;
-  const auto seed_square = [&](std::int64_t i) {
-    return seeds.key[i] == Nearest::settled
-               ? infinity
-               : square(kernels::distance_of(metric, static_cast<std::uint64_t>(seeds.key[i])));
+  const auto seed_square = [&](const Windows& windows, std::int64_t i) {
+    double least = infinity;
+    for (std::size_t d = 0; d < seeds.size(); ++d) {
+      if (&join.direction(d).rows != &windows) continue;
+      const std::int64_t key = seeds[d].key_to_beat(i);
+      if (key == Nearest::settled) continue;
+      least = std::min(least, square(distance_of(metric, static_cast<std::uint64_t>(key))));
+    }
+    return least;
   };
   // A window without a seed of its own is judged by those of the windows it is compared with.
-  const double typical = sampled_median(join.a().size(), seed_square).value_or(0);
+  const double typical = sampled_median(join.a().size(), [&](std::int64_t i) {
+                           return seed_square(join.a(), i);
+                         }).value_or(0);
   const auto single = precision_of(Arithmetic::float32, metric, reach);
   const auto wide = precision_of(
       metric.normalize ? Arithmetic::float64_tensor : Arithmetic::float64, metric, reach);
 
   for (Windows& windows : join.series) {
     bound_noise(windows, metric, reach);
-    const bool has_seeds = &windows == &join.a();
     const Side side = windows.side();
     cpu::for_each_piece(windows.size(), 1 << 15, [&](std::int64_t begin, std::int64_t end) {
       for (std::int64_t i = begin; i < end; ++i) {
         if (windows.grade[i] >= kernels::GRADE_CONSTANT) continue;
-        const double own = has_seeds ? seed_square(i) : infinity;
+        const double own = seed_square(windows, i);
         const double allowed = error_share * (own < infinity ? own : typical);
         // Below this a walk would tell pairs apart no better.
         const double negligible = 1e-7 * (metric.normalize ? 1 : square(side.norm[i]) + typical);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "kernels/profile/filter.h"
 #include "profile/nearest.hpp"
@@ -19,7 +20,7 @@ enum class Arithmetic { float32, float64, float64_tensor };
 kernels::Precision precision_of(Arithmetic arithmetic, const Metric& metric, Reach reach);
 
 /// Bounds the rounding error of every sweep, and gives each window the cheapest grade at which that
-/// error is small beside the distance of its seed.
-void grade_windows(Join& join, const Nearest& seeds, Reach reach);
+/// error is small beside the distance that it must beat.
+void grade_windows(Join& join, std::span<const Nearest> seeds, Reach reach);
 
 }  // namespace kalta::profile

@@ -9,13 +9,12 @@
 #include <mutex>
 #include <shared_mutex>
 #include <thread>
+#include <utility>
 
 #include "backend/cpu/arena.hpp"
 #include "backend/cpu/parallel.hpp"
-#include "backend/cpu/profile/searcher.hpp"
 #include "kalta/error.hpp"
-#include "profile/gpu_searcher.hpp"
-#include "profile/tiles.hpp"
+#include "profile/tile_worker.hpp"
 
 namespace kalta::profile {
 namespace {
@@ -24,29 +23,30 @@ using Clock = std::chrono::steady_clock;
 
 /// Progress moves, and a failure costs, a tile at a time.
 constexpr double longest_tile_seconds = 0.5;
+/// The time between checkpoints doubles from the first of these to the second.
+constexpr double first_checkpoint_seconds = 1;
+constexpr double longest_checkpoint_seconds = 30;
 
 class Scheduler {
  public:
-  Scheduler(const Join& join, const std::vector<Crew>& crews, const Tuning& tuning,
-            Nearest& nearest, const Execution& execution, detail::Monitor& monitor)
-      : join_(join),
-        tuning_(tuning),
-        nearest_(nearest),
-        execution_(execution),
-        monitor_(monitor),
-        queue_(whole_tile(join)) {
-    for (const Crew& crew : crews) members_.push_back({crew, crew.speed});
+  Scheduler(const Plan& plan, State& state, detail::Monitor& monitor)
+      : plan_(plan), state_(state), monitor_(monitor), queue_(state.tiles) {
+    for (const Crew& crew : plan.crews) members_.push_back({crew, crew.speed});
   }
 
   Report run() {
+    const double done = whole_tile(plan_.join).cells() - queue_.cells();
+    monitor_.advance(std::max(done, 0.0));
     // A failure can return a tile after the other workers have found the queue empty and left.
-    while (!queue_.empty() && !error_) {
+    while (!queue_.empty() && !error_ && !is_out_of_time()) {
       if (members_.size() == 1 && members_.front().crew.device.backend() == Backend::cpu) {
         run_on_cpu(members_.front());
       } else {
         run_on_threads();
       }
     }
+    state_.tiles = tiles_left();
+    save_checkpoint(state_.tiles);
     if (error_) std::rethrow_exception(error_);
     for (const Member& member : members_) {
       report_.devices.push_back({member.crew.device.id(), member.cells, member.has_failed});
@@ -62,6 +62,11 @@ class Scheduler {
     double cells = 0;
     bool has_failed = false;
   };
+
+  [[nodiscard]] double elapsed() const {
+    return std::chrono::duration<double>(Clock::now() - start_).count();
+  }
+  [[nodiscard]] bool is_out_of_time() const { return plan_.seconds && elapsed() >= *plan_.seconds; }
 
   void run_on_cpu(Member& member) noexcept {
     try {
@@ -97,7 +102,7 @@ class Scheduler {
         const std::vector<std::string> warnings = std::exchange(warnings_, {});
         lock.unlock();
         for (const std::string& warning : warnings) {
-          if (execution_.on_warning) execution_.on_warning(warning);
+          if (plan_.execution.on_warning) plan_.execution.on_warning(warning);
         }
         monitor_.poll();
         lock.lock();
@@ -110,15 +115,14 @@ class Scheduler {
   void work(Member& member) noexcept {
     std::optional<Tile> tile;
     try {
-      const Crew& crew = member.crew;
-      const auto searcher =
-          crew.device.backend() == Backend::cpu
-              ? cpu::make_searcher(crew.settings)
-              : make_gpu_searcher(crew.device, crew.settings, tuning_.tensor_cores);
-      std::array<detail::Array<std::uint64_t>, 2> ranks;
+      TileWorker worker(plan_.join, member.crew, plan_.tuning, state_.nearest, nearest_mutex_);
       while ((tile = take(member))) {
-        search(member, *tile, *searcher, ranks);
-        monitor_.advance(tile->cells());
+        const double began = elapsed();
+        const Efforts efforts = worker.search(*tile, monitor_);
+        const Tile done = *std::exchange(tile, std::nullopt);
+        record(member, done, efforts, elapsed() - began);
+        monitor_.advance(done.cells());
+        save_checkpoint_if_due();
       }
     } catch (const DeviceError& error) {
       if (!carry_on_without(member, tile, error)) abandon();
@@ -130,62 +134,68 @@ class Scheduler {
   /// Towards the end tiles shrink, so that all the workers finish together.
   std::optional<Tile> take(const Member& member) {
     const std::scoped_lock lock(mutex_);
-    if (member.has_failed || error_) return std::nullopt;
+    if (member.has_failed || error_ || is_out_of_time()) return std::nullopt;
     double total_speed = 0;
     for (const Member& one : members_) {
       total_speed += one.has_failed ? 0 : one.speed * one.crew.workers;
     }
     const bool is_alone = total_speed <= member.speed;
-    const double seconds = is_alone
-                               ? longest_tile_seconds
-                               : std::clamp(queue_.cells() / total_speed / 2,
-                                            member.crew.least_tile_seconds, longest_tile_seconds);
-    return queue_.take(std::min(seconds * member.speed, tuning_.most_tile_cells),
-                       member.crew.settings.longest_side);
+    double seconds = is_alone ? longest_tile_seconds
+                              : std::clamp(queue_.cells() / total_speed / 2,
+                                           member.crew.least_tile_seconds, longest_tile_seconds);
+    if (plan_.seconds) seconds = std::min(seconds, *plan_.seconds / 16);
+    const std::optional<Tile> tile =
+        queue_.take(std::min(seconds * member.speed, plan_.tuning.most_tile_cells),
+                    member.crew.settings.longest_side);
+    if (tile) in_hand_.push_back(*tile);
+    return tile;
   }
 
-  void search(Member& member, const Tile& tile, Searcher& searcher,
-              std::array<detail::Array<std::uint64_t>, 2>& ranks) {
-    const Clock::time_point began = Clock::now();
-    const std::array first{tile.rows.begin - kernels::LEAD_WINDOWS,
-                           tile.columns.begin - kernels::LEAD_WINDOWS};
-    std::vector<TileSide> sides{{join_.a().side(first[0], tile.rows.end)}};
-    if (!tile.is_triangle) sides.push_back({join_.b().side(first[1], tile.columns.end)});
-    for (std::size_t k = 0; k < sides.size(); ++k) {
-      ranks.at(k).resize(sides[k].side.size);
-      sides[k].ranks = ranks.at(k);
-      if (k == 1 && !join_.is_self()) {
-        std::ranges::fill(ranks.at(k), 0);
-      } else {
-        const std::shared_lock lock(nearest_mutex_);
-        sides[k].seeks = nearest_.to_ranks(first.at(k), first.at(1 - k), ranks.at(k));
-      }
-    }
-    if (std::ranges::none_of(sides, &TileSide::seeks)) return;
+  void let_go(const Tile& tile) { in_hand_.erase(std::ranges::find(in_hand_, tile)); }
 
-    const Efforts efforts =
-        search_tile({sides, first[1] - first[0], join_.exclusion, tuning_.least_grade},
-                    member.crew.settings, searcher, monitor_);
-
-    for (std::size_t k = 0; k < sides.size(); ++k) {
-      const std::scoped_lock lock(nearest_mutex_);
-      if (sides[k].seeks) nearest_.merge(first.at(k), first.at(1 - k), ranks.at(k));
-    }
-    const std::chrono::duration<double> took = Clock::now() - began;
+  void record(Member& member, const Tile& tile, const Efforts& efforts, double seconds) {
     const std::scoped_lock lock(mutex_);
+    let_go(tile);
     // A short tile says little, and a smaller next one would only be slower still.
-    const double weight = std::min(took.count() / longest_tile_seconds, 1.0) / 2;
-    member.speed += weight * (tile.cells() / took.count() - member.speed);
+    const double weight = std::min(seconds / longest_tile_seconds, 1.0) / 2;
+    if (seconds > 0) member.speed += weight * (tile.cells() / seconds - member.speed);
     member.cells += tile.cells();
     for (std::size_t grade = 0; grade < efforts.size(); ++grade) {
       report_.efforts.at(grade) += efforts.at(grade);
     }
   }
 
+  std::vector<Tile> tiles_left() {
+    const std::scoped_lock lock(mutex_);
+    std::vector<Tile> tiles = queue_.tiles();
+    tiles.insert(tiles.begin(), in_hand_.begin(), in_hand_.end());
+    return tiles;
+  }
+
+  /// A tile that merges after `tiles` was listed is searched again, which does no harm.
+  void save_checkpoint(const std::vector<Tile>& tiles) {
+    if (plan_.checkpoint == nullptr) return;
+    std::shared_lock lock(nearest_mutex_);
+    const CheckpointFile snapshot = plan_.checkpoint->snapshot(tiles, state_.nearest);
+    lock.unlock();
+    plan_.checkpoint->save(snapshot);
+  }
+
+  void save_checkpoint_if_due() {
+    if (plan_.checkpoint == nullptr) return;
+    const std::unique_lock lock(checkpoint_mutex_, std::try_to_lock);
+    if (!lock || elapsed() < checkpoint_due_) return;
+    save_checkpoint(tiles_left());
+    checkpoint_due_ = elapsed() + std::min(elapsed(), longest_checkpoint_seconds);
+  }
+
   /// Retires a device and returns its tile. Returns false if it was the last.
   bool carry_on_without(Member& member, const std::optional<Tile>& tile, const DeviceError& error) {
     const std::scoped_lock lock(mutex_);
-    if (tile) queue_.put(*tile);
+    if (tile) {
+      let_go(*tile);
+      queue_.put_back(*tile);
+    }
     const bool is_news = !std::exchange(member.has_failed, true);
     if (std::ranges::all_of(members_, &Member::has_failed)) return false;
     if (is_news) {
@@ -202,17 +212,21 @@ class Scheduler {
     monitor_.abandon();
   }
 
-  const Join& join_;
-  const Tuning& tuning_;
-  std::shared_mutex nearest_mutex_;
-  Nearest& nearest_;
-  const Execution& execution_;
+  const Plan& plan_;
+  State& state_;
   detail::Monitor& monitor_;
+  Clock::time_point start_ = Clock::now();
+  /// Guards `state_.nearest`.
+  std::shared_mutex nearest_mutex_;
+
+  std::mutex checkpoint_mutex_;
+  double checkpoint_due_ = first_checkpoint_seconds;
 
   /// Guards all that follows.
   std::mutex mutex_;
   std::condition_variable changed_;
   TileQueue queue_;
+  std::vector<Tile> in_hand_;
   std::vector<Member> members_;
   int running_ = 0;
   std::vector<std::string> warnings_;
@@ -222,9 +236,8 @@ class Scheduler {
 
 }  // namespace
 
-Report search_tiles(const Join& join, const std::vector<Crew>& crews, const Tuning& tuning,
-                    Nearest& nearest, const Execution& execution, detail::Monitor& monitor) {
-  return Scheduler(join, crews, tuning, nearest, execution, monitor).run();
+Report search_tiles(const Plan& plan, State& state, detail::Monitor& monitor) {
+  return Scheduler(plan, state, monitor).run();
 }
 
 }  // namespace kalta::profile

@@ -2,6 +2,7 @@
 
 // What the planner asks of a back end.
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -16,10 +17,24 @@ namespace kalta::profile {
 /// One side of a tile, with LEAD_WINDOWS before it.
 struct TileSide {
   Side side{};
-  /// One for each window. A search lowers them.
+  std::int64_t k = 1;
+  /// `k` for each window, in order. A search lowers them.
   std::span<std::uint64_t> ranks;
   /// Whether any rank is above 0.
   bool seeks = false;
+
+  [[nodiscard]] std::uint64_t rank_to_beat(std::int64_t i) const { return ranks[i * k + k - 1]; }
+
+  /// Returns whether the rank is new and among window i's best.
+  bool offer(std::int64_t i, std::uint64_t rank) const {  // NOLINT(modernize-use-nodiscard)
+    if (rank >= rank_to_beat(i)) return false;
+    const std::span<std::uint64_t> row = ranks.subspan(i * k, k);
+    const auto place = std::lower_bound(row.begin(), row.end() - 1, rank);
+    if (*place == rank) return false;
+    std::copy_backward(place, row.end() - 1, row.end());
+    *place = rank;
+    return true;
+  }
 };
 
 /// One pass over some of a tile's pairs.
@@ -60,24 +75,28 @@ struct Effort {
   }
 };
 
-/// Whether a sweep over so many windows passes on so many pairs that the next grade would be
-/// faster.
-inline bool is_flooded(const Effort& effort, std::int32_t grade, const Metric& metric,
-                       std::int64_t windows) {
-  // Costs are in cells of a float32 sweep. The allowance is for the true improvements.
-  const double suspects = effort.suspects - 256 * static_cast<double>(windows);
-  const double measured = effort.measured - 4 * static_cast<double>(windows);
-  if (grade != kernels::GRADE_FLOAT32) return 4 * suspects > effort.cells;
-  return 128 * suspects > effort.cells || 2 * (metric.window + 64) * measured > effort.cells;
-}
-
 /// What does not change during a job.
 struct Settings {
   Metric metric{};
+  std::int64_t k = 1;
   Reach reach;
   /// Of any tile, without the lead.
   std::int64_t longest_side = 0;
 };
+
+/// Whether a sweep over so many windows passes on so many pairs that the next grade would be
+/// faster.
+inline bool is_flooded(const Effort& effort, std::int32_t grade, const Settings& settings,
+                       std::int64_t windows) {
+  // Costs are in cells of a float32 sweep. The allowance is for the true improvements, all of which
+  // are measured if a window has several neighbours.
+  const auto neighbours = static_cast<double>(windows * settings.k);
+  const double suspects = effort.suspects - 256 * neighbours;
+  const double measured = effort.measured - (settings.k == 1 ? 4 : 64) * neighbours;
+  if (grade != kernels::GRADE_FLOAT32) return 4 * suspects > effort.cells;
+  return 128 * suspects > effort.cells ||
+         2 * (settings.metric.window + 64) * measured > effort.cells;
+}
 
 /// Searches one tile at a time, for one thread.
 class Searcher {

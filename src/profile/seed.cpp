@@ -1,12 +1,12 @@
 #include "profile/seed.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <random>
 
 #include "backend/cpu/parallel.hpp"
 #include "backend/cpu/profile/direct.hpp"
+#include "profile/nearest.hpp"
 
 namespace kalta::profile {
 namespace {
@@ -15,10 +15,10 @@ using kernels::GRADE_CONSTANT;
 using kernels::GRADE_GAP;
 using kernels::LEAD_WINDOWS;
 
-constexpr double tolerance = 4e-7;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr int diagonals_a_round = 8;
-constexpr int most_rounds = 32;
+/// Beyond the least that a job takes.
+constexpr std::int64_t most_extra_rounds = 30;
 
 /// The best diagonal of a run of rows.
 struct Favourite {
@@ -26,77 +26,88 @@ struct Favourite {
   double distance = infinity;
 };
 
+class Dice {
+ public:
+  explicit Dice(std::int64_t seed) : engine_(seed) { engine_.discard(2); }
+
+  std::int64_t below(std::int64_t limit) {
+    const std::uint64_t high = engine_();
+    return static_cast<std::int64_t>((high << 31 | engine_()) % limit);
+  }
+
+ private:
+  /// The standard fixes this engine's numbers, though not those of its distributions.
+  std::minstd_rand engine_;
+};
+
 /// Tries diagonals on short runs of rows: random ones, and those that served other runs best, which
 /// spreads a period found anywhere to every run.
 class Seeder {
  public:
-  Seeder(const Join& join, detail::Monitor& monitor)
-      : join_(join),
+  Seeder(const Direction& direction, detail::Monitor& monitor)
+      : direction_(direction),
         monitor_(monitor),
-        size_(join.a().size()),
-        run_(std::max<std::int64_t>(256, join.metric.window)),
-        close_enough_(join.metric.normalize ? tolerance / join.distance_factor : 0),
-        distance_(size_),
-        neighbour_(size_),
+        size_(direction.rows.size()),
+        k_(direction.join.k),
+        run_(std::max<std::int64_t>(256, direction.join.metric.window)),
+        least_rounds_(2 + k_ / 4),
+        distance_(size_ * k_),
+        neighbour_(size_ * k_),
+        lists_{k_, close_enough(direction.join), distance_.data(), neighbour_.data()},
         favourites_((size_ + run_ - 1) / run_),
         open_(favourites_.size()) {}
 
-  Nearest run() {
+  detail::Array<std::int64_t> run() {
     start_from_constants();
     // Go on while rounds keep settling windows: the search is slowest where many pairs tie at 0.
     std::int64_t was_open = size_;
-    for (int round = 0; round < most_rounds; ++round) {
+    for (std::int64_t round = 0; round < least_rounds_ + most_extra_rounds; ++round) {
       const std::int64_t open = try_round(round);
-      if (open == 0 || (round >= 1 && open > was_open - was_open / 16)) break;
+      if (open == 0 || (round + 1 >= least_rounds_ && open > was_open - was_open / 16)) break;
       was_open = open;
     }
-    return lower_keys();
+    return std::move(neighbour_);
   }
 
  private:
-  /// The first of some sorted slots that may be the neighbour of `i`, or -1.
-  [[nodiscard]] std::int64_t first_admitted(const std::vector<std::int64_t>& slots,
-                                            std::int64_t i) const {
-    if (slots.empty()) return -1;
-    if (join_.admits(i, slots.front())) return slots.front();
-    const auto after = std::ranges::upper_bound(slots, i + join_.exclusion);
-    return after == slots.end() ? -1 : *after;
-  }
-
-  [[nodiscard]] std::vector<std::int64_t> slots_of_b(bool constant) const {
+  [[nodiscard]] std::vector<std::int64_t> column_slots(bool constant) const {
     std::vector<std::int64_t> slots;
-    for (std::int64_t j = 0; j < join_.b().size(); ++j) {
-      const auto grade = join_.b().grade[j];
+    for (std::int64_t j = 0; j < direction_.columns.size(); ++j) {
+      const auto grade = direction_.columns.grade[j];
       if (constant ? grade == GRADE_CONSTANT : grade < GRADE_CONSTANT) slots.push_back(j);
     }
     return slots;
   }
 
+  /// Offers row `i` the first `k` of some sorted slots that may be its neighbours.
+  void offer_first(const std::vector<std::int64_t>& slots, std::int64_t i, double distance) {
+    auto slot = slots.begin();
+    for (std::int64_t count = 0; count < k_ && slot != slots.end(); ++count, ++slot) {
+      if (direction_.excluded.holds(*slot - i)) {
+        slot = std::upper_bound(slot, slots.end(), i + direction_.excluded.to);
+        if (slot == slots.end()) return;
+      }
+      lists_.offer(i, *slot, distance);
+    }
+  }
+
   void start_from_constants() {
-    const auto& grade = join_.a().grade;
-    const std::vector<std::int64_t> constants = slots_of_b(true);
+    const auto& grade = direction_.rows.grade;
+    const std::vector<std::int64_t> constants = column_slots(true);
     const bool any_constant_row = std::ranges::find(grade, GRADE_CONSTANT) != grade.end();
-    const auto varied = any_constant_row ? slots_of_b(false) : std::vector<std::int64_t>{};
-    cpu::for_each_piece(size_, 1 << 16, [&](std::int64_t begin, std::int64_t end) {
+    const auto varied = any_constant_row ? column_slots(false) : std::vector<std::int64_t>{};
+    cpu::for_each_piece(size_, 1 + (1 << 16) / k_, [&](std::int64_t begin, std::int64_t end) {
+      std::fill(distance_.begin() + begin * k_, distance_.begin() + end * k_, infinity);
+      std::fill(neighbour_.begin() + begin * k_, neighbour_.begin() + end * k_, -1);
       for (std::int64_t i = begin; i < end; ++i) {
-        std::int64_t j = grade[i] == GRADE_GAP ? -1 : first_admitted(constants, i);
-        double distance = 1;
-        if (grade[i] == GRADE_CONSTANT) {
-          distance = j >= 0 ? 0 : 1;
-          j = j >= 0 ? j : first_admitted(varied, i);
-        }
-        neighbour_[i] = j;
-        distance_[i] = j >= 0 ? distance : infinity;
+        if (grade[i] != GRADE_GAP) offer_first(constants, i, grade[i] == GRADE_CONSTANT ? 0 : 1);
+        if (grade[i] == GRADE_CONSTANT) offer_first(varied, i, 1);
       }
     });
   }
 
-  [[nodiscard]] bool is_open(std::int64_t i) const {
-    return join_.a().grade[i] < GRADE_CONSTANT && distance_[i] > close_enough_;
-  }
-
   /// Returns how many windows still need a search.
-  std::int64_t try_round(int round) {
+  std::int64_t try_round(std::int64_t round) {
     const std::vector<Favourite> earlier = favourites_;
     const Favourite best = *std::ranges::min_element(earlier, {}, &Favourite::distance);
     const std::int64_t runs_a_piece = 1 + 4096 / run_;
@@ -112,80 +123,79 @@ class Seeder {
     return open;
   }
 
-  void try_run(std::int64_t run, int round, const std::vector<Favourite>& earlier, Favourite best) {
+  /// One that takes row `i` to a window outside the excluded zone, if there is any.
+  std::int64_t random_diagonal(std::int64_t i, Dice& dice) const {
+    const std::int64_t end = direction_.columns.size();
+    const auto from = std::clamp<std::int64_t>(i + direction_.excluded.from, LEAD_WINDOWS, end);
+    const std::int64_t width = std::clamp(i + direction_.excluded.to + 1, from, end) - from;
+    const std::int64_t j =
+        LEAD_WINDOWS + dice.below(std::max<std::int64_t>(end - LEAD_WINDOWS - width, 1));
+    return (j < from ? j : j + width) - i;
+  }
+
+  void try_run(std::int64_t run, std::int64_t round, const std::vector<Favourite>& earlier,
+               Favourite best) {
     const std::int64_t begin = run * run_;
     const std::int64_t end = std::min(begin + run_, size_);
     const auto try_diagonal = [&](std::int64_t diagonal) {
-      if (!join_.admits(0, diagonal)) return;
-      cpu::seed_diagonal(join_.metric, join_.a().side(), join_.b().side(), diagonal, begin, end,
-                         close_enough_, distance_.data(), neighbour_.data());
+      if (direction_.excluded.holds(diagonal)) return;
+      cpu::seed_diagonal(direction_.join.metric, direction_.rows.side(), direction_.columns.side(),
+                         diagonal, begin, end, lists_);
     };
-    // The standard fixes this engine's numbers, though not those of its distributions.
-    std::minstd_rand engine(1 + run * most_rounds + round);
-    engine.discard(2);
-    const auto below = [&](std::int64_t limit) {
-      const std::uint64_t high = engine();
-      return static_cast<std::int64_t>((high << 31 | engine()) % limit);
-    };
+    Dice dice(1 + run * (least_rounds_ + most_extra_rounds) + round);
 
     int random = diagonals_a_round;
     if (round == 0) {
       // The nearest in time, which is the best of a smooth series.
-      try_diagonal(join_.exclusion + 1);
-      try_diagonal(-join_.exclusion - 1);
+      try_diagonal(direction_.excluded.to + 1);
+      try_diagonal(direction_.excluded.from - 1);
       random -= 2;
     } else {
       const std::int64_t runs = std::ssize(earlier);
       for (const Favourite& other : {best, earlier[(run + 1) % runs],
-                                     earlier[(run + runs - 1) % runs], earlier[below(runs)]}) {
+                                     earlier[(run + runs - 1) % runs], earlier[dice.below(runs)]}) {
         try_diagonal(other.diagonal);
         --random;
       }
       try_diagonal(-best.diagonal);
     }
-    for (; random > 0; --random) {
-      try_diagonal(LEAD_WINDOWS + below(join_.b().size() - LEAD_WINDOWS) - (begin + end) / 2);
+    for (; random > 0; --random) try_diagonal(random_diagonal((begin + end) / 2, dice));
+    // Several neighbours need several diagonals. Any multiple of a period is another, and so is the
+    // difference of two; for a ramp, every diagonal is.
+    for (int count = 0; round > 0 && k_ > 1 && count < diagonals_a_round / 2; ++count) {
+      const std::int64_t row = begin + dice.below(end - begin);
+      const std::int64_t known = neighbour_[row * k_ + dice.below(std::min(round, k_))];
+      if (known >= 0) try_diagonal(known - row + (count % 2 == 0 ? best.diagonal : -best.diagonal));
     }
 
     open_[run] = 0;
     for (std::int64_t i = begin; i < end; ++i) {
-      open_[run] += is_open(i) ? 1 : 0;
-      if (join_.a().grade[i] < GRADE_CONSTANT && distance_[i] < favourites_[run].distance) {
-        favourites_[run] = {neighbour_[i] - i, distance_[i]};
+      if (direction_.rows.grade[i] >= GRADE_CONSTANT) continue;
+      open_[run] += lists_.is_open(i) ? 1 : 0;
+      if (distance_[i * k_] < favourites_[run].distance) {
+        favourites_[run] = {neighbour_[i * k_] - i, distance_[i * k_]};
       }
     }
   }
 
-  Nearest lower_keys() {
-    Nearest nearest{detail::Array<std::int64_t>(size_), std::move(neighbour_)};
-    cpu::for_each_piece(size_, 1 << 16, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t i = begin; i < end; ++i) {
-        const double lowered =
-            join_.metric.normalize ? distance_[i] - close_enough_ : distance_[i] * (1 - tolerance);
-        nearest.key[i] = !is_open(i) ? Nearest::settled
-                         : lowered == infinity
-                             ? Nearest::unbounded
-                             : static_cast<std::int64_t>(kernels::key_of(join_.metric, lowered));
-      }
-    });
-    return nearest;
-  }
-
-  const Join& join_;
+  const Direction& direction_;
   detail::Monitor& monitor_;
   std::int64_t size_;
+  std::int64_t k_;
   /// The rows in a run.
   std::int64_t run_;
-  double close_enough_;
-  /// No less than the distance to `neighbour_`.
+  std::int64_t least_rounds_;
   detail::Array<double> distance_;
   detail::Array<std::int64_t> neighbour_;
+  cpu::SeedLists lists_;
   std::vector<Favourite> favourites_;
   std::vector<std::int64_t> open_;
 };
 
 }  // namespace
 
-Nearest seed(const Join& join, detail::Monitor& monitor) { return Seeder(join, monitor).run(); }
+detail::Array<std::int64_t> seed(const Direction& direction, detail::Monitor& monitor) {
+  return Seeder(direction, monitor).run();
+}
 
 }  // namespace kalta::profile

@@ -1,16 +1,15 @@
 #pragma once
 
+#include <cstdint>
+
+#include "core/array.hpp"
 #include "core/monitor.hpp"
-#include "profile/nearest.hpp"
 #include "profile/windows.hpp"
 
 namespace kalta::profile {
 
-/// A first neighbour for each window, from a few diagonals, and the final one for constant windows.
-///
-/// Each key is then lowered by 4e-7, so that the search passes over ties with the seed, and a
-/// window whose seed is that close needs no search. It is the engine's only tolerance. As the seeds
-/// depend on the series alone, so does the result.
-Nearest seed(const Join& join, detail::Monitor& monitor);
+/// The first `k` neighbours of each slot, or -1: the best of a few diagonals and of the constant
+/// windows, which no search looks at. Those of a constant window are final.
+detail::Array<std::int64_t> seed(const Direction& direction, detail::Monitor& monitor);
 
 }  // namespace kalta::profile

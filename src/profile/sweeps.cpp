@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
 #include "profile/tiles.hpp"
 
@@ -93,9 +92,7 @@ void lay_strips(Sweep& sweep, const std::vector<Range>& rows, std::int64_t colum
 void lay_blocks(kernels::Layout& layout, std::int64_t columns, Shape shape) {
   layout.width = shape.width;
   layout.blocks = static_cast<std::int32_t>(divide_up(columns + layout.height, shape.width));
-  // The golden ratio spreads any number of first turns evenly.
-  layout.stride = static_cast<std::int32_t>(layout.blocks * 0.618) + 1;
-  while (std::gcd(layout.stride, layout.blocks) != 1) ++layout.stride;
+  layout.stride = static_cast<std::int32_t>(spreading_stride(layout.blocks));
 }
 
 class TileSearch {
@@ -108,14 +105,13 @@ class TileSearch {
 
   Efforts run() {
     const auto last = static_cast<std::int32_t>(task_.sides.size() - 1);
-    const bool is_triangle = last == 0;
     const std::int32_t bulk = bulk_grade();
     searcher_.start(task_.sides);
-    sweep({bulk, 0, last, {0, bulk}, {0, bulk}}, is_triangle);
+    sweep({bulk, 0, last, {0, bulk}, {0, bulk}}, task_.is_triangle);
     // The few windows of a dearer grade serve as rows, whichever side they are on.
     for (std::int32_t grade = bulk + 1; grade <= GRADE_RESTART; ++grade) {
       sweep({grade, 0, last, {grade, grade}, {0, grade}}, false);
-      if (!is_triangle) sweep({grade, last, 0, {grade, grade}, {0, grade - 1}}, false);
+      if (last > 0) sweep({grade, last, 0, {grade, grade}, {0, grade - 1}}, false);
     }
     searcher_.finish();
     return efforts_;
@@ -142,10 +138,9 @@ class TileSearch {
       constexpr std::int64_t beyond_any_tile = 1 << 30;
       return static_cast<std::int32_t>(std::clamp(difference, -beyond_any_tile, beyond_any_tile));
     };
-    const std::int64_t offset = sweep.row_side == 0 ? task_.offset : -task_.offset;
-    sweep.layout.excluded_from =
-        local(is_triangle ? std::numeric_limits<std::int64_t>::min() : -task_.exclusion - offset);
-    sweep.layout.excluded_to = local(task_.exclusion - offset);
+    const Zone zone = sweep.row_side == 0 ? task_.excluded : task_.excluded.transposed();
+    sweep.layout.excluded_from = local(is_triangle ? -Zone::endless : zone.from);
+    sweep.layout.excluded_to = local(zone.to);
   }
 
   void sweep(Sweep sweep, bool is_triangle) {

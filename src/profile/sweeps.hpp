@@ -12,11 +12,12 @@ namespace kalta::profile {
 using Efforts = std::array<Effort, kernels::GRADE_RESTART + 1>;
 
 struct TileTask {
-  /// Rows and columns, or the one side of a triangle.
+  /// Rows and columns, or one side that is both.
   std::span<const TileSide> sides;
-  /// The first slot of the columns minus that of the rows.
-  std::int64_t offset = 0;
-  std::int64_t exclusion = -1;
+  /// In the sides' own positions.
+  Zone excluded;
+  /// Whether the pairs on and below the main diagonal are excluded, or mirror the rest.
+  bool is_triangle = false;
   /// No sweep uses a cheaper one.
   std::int32_t least_grade = 0;
 };

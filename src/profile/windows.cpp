@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "backend/cpu/parallel.hpp"
+#include "backend/cpu/profile/direct.hpp"
 #include "kalta/error.hpp"
 #include "profile/values.hpp"
 
@@ -97,13 +98,23 @@ void mark_constants(Windows& windows) {
 
 }  // namespace
 
-Join prepare_join(const std::vector<SeriesView>& series, std::int64_t window, bool normalize,
-                  std::int64_t exclusion, detail::Monitor& monitor) {
-  Values values = load_values(series);
+double Direction::distance(std::int64_t i, std::int64_t j) const {
+  const int constants = (rows.grade[i] == kernels::GRADE_CONSTANT ? 1 : 0) +
+                        (columns.grade[j] == kernels::GRADE_CONSTANT ? 1 : 0);
+  return constants > 0 ? 2.0 - constants
+                       : cpu::measure_pair(join.metric, rows.side(), i, columns.side(), j);
+}
+
+Join prepare_join(const Request& request, detail::Monitor& monitor) {
+  const std::int64_t window = request.window;
+  const bool normalize = request.options.normalize;
+  Values values = load_values(request.series);
   Join join{.metric = {static_cast<std::int32_t>(window), normalize ? 1 : 0, values.centre},
             .distance_factor = normalize ? std::sqrt(static_cast<double>(window)) : 1,
             .exponent = normalize ? 0 : values.exponent,
-            .exclusion = exclusion};
+            .excluded = request.excluded(),
+            .k = request.options.k,
+            .directions = request.has_two_directions() ? 2U : 1U};
   for (detail::Array<double>& value : values.series) {
     monitor.poll();
     const std::int64_t size = std::ssize(value) - window + 1;

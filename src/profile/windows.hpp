@@ -1,13 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <vector>
 
 #include "core/array.hpp"
 #include "core/monitor.hpp"
-#include "kalta/series.hpp"
 #include "kernels/profile/side.h"
+#include "profile/request.hpp"
 
 namespace kalta::profile {
 
@@ -34,29 +33,49 @@ struct Windows {
   [[nodiscard]] Side side() const { return side(0, size()); }
 };
 
+struct Join;
+
+/// A join as the windows that seek neighbours see it.
+struct Direction {
+  const Join& join;
+  const Windows& rows;
+  const Windows& columns;
+  Zone excluded;
+
+  /// Of two slots that are not gaps, in the kernels' units.
+  [[nodiscard]] double distance(std::int64_t i, std::int64_t j) const;
+};
+
 /// The windows of a join.
 struct Join {
   Metric metric{};
   /// A public distance is the kernels' times this, times 2 to the power `exponent`.
   double distance_factor = 1;
   int exponent = 0;
-  /// Pairs with |i - j| <= exclusion are left out; -1 for none.
-  std::int64_t exclusion = -1;
+  Zone excluded;
+  /// The neighbours that a window gets.
+  std::int64_t k = 1;
+  /// 2 if the columns keep their neighbours apart from the rows.
+  std::size_t directions = 1;
   /// One for a self-join, and two for an AB-join.
   std::vector<Windows> series;
 
   [[nodiscard]] bool is_self() const { return series.size() == 1; }
   [[nodiscard]] const Windows& a() const { return series.front(); }
   [[nodiscard]] const Windows& b() const { return series.back(); }
-  [[nodiscard]] bool admits(std::int64_t i, std::int64_t j) const {
-    return i - j > exclusion || j - i > exclusion;
+  [[nodiscard]] Direction direction(std::size_t which) const {
+    return which == 0 ? Direction{*this, a(), b(), excluded}
+                      : Direction{*this, b(), a(), excluded.transposed()};
+  }
+  /// Measuring the neighbours of so many is worth a thread's while.
+  [[nodiscard]] std::int64_t rows_a_piece() const {
+    return 1 + (1 << 20) / ((metric.window + 64) * k);
   }
 };
 
 /// Copies, scales and summarises the series, in time linear in their length. Every window that is
 /// neither a gap nor constant gets GRADE_FLOAT32 for now. Throws InvalidArgument if a series has no
 /// window without a gap.
-Join prepare_join(const std::vector<SeriesView>& series, std::int64_t window, bool normalize,
-                  std::int64_t exclusion, detail::Monitor& monitor);
+Join prepare_join(const Request& request, detail::Monitor& monitor);
 
 }  // namespace kalta::profile

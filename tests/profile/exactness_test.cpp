@@ -16,6 +16,17 @@ TEST_P(Hard, IsExact) {
   }
 }
 
+TEST_P(Hard, IsExactForSeveralNeighboursOnEachSide) {
+  const auto& [name, series, window] = GetParam();
+  std::vector<std::int64_t> rows;
+  for (std::int64_t i = 0; i <= std::ssize(series) - window; i += 7) rows.push_back(i);
+  for (const bool normalize : {true, false}) {
+    const Question question{
+        series, window, {}, {.normalize = normalize, .k = 3, .left_right = normalize}};
+    EXPECT_TRUE(is_exact(question, ask(question).profile, rows)) << "normalize " << normalize;
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(, Hard, ::testing::ValuesIn(hard_cases()),
                          ::testing::PrintToStringParamName());
 
@@ -24,6 +35,23 @@ TEST(Exactness, HoldsForMixturesOfFaults) {
     const Question question = random_question(seed);
     EXPECT_TRUE(is_exact(question, ask(question).profile)) << "seed " << seed;
   }
+}
+
+TEST(Exactness, HoldsForSeveralNeighboursAndBothDirections) {
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    const Question question = richer_question(seed);
+    const profile::Outcome outcome = ask(question, {"cpu"}, {.most_tile_cells = 1});
+    EXPECT_TRUE(is_exact(question, outcome.profile)) << "seed " << seed;
+    if (!question.offset) continue;
+    const Question back{question.b, question.window, question.a, question.options,
+                        -*question.offset};
+    EXPECT_TRUE(is_exact(back, outcome.second)) << "seed " << seed;
+  }
+}
+
+TEST(Exactness, HoldsForMoreNeighboursThanThereAre) {
+  const Question question{Dice(1).walk(40), 8, {}, {.k = 50, .left_right = true}};
+  EXPECT_TRUE(is_exact(question, ask(question).profile));
 }
 
 TEST(Exactness, HoldsAtEveryLengthAroundABlock) {
@@ -69,7 +97,7 @@ using LongSeries = ::testing::TestWithParam<bool>;
 
 TEST_P(LongSeries, IsExactAroundEachFaultWithMostCellsInTheFastKernel) {
   const auto [question, rows] = long_question(200'000, GetParam());
-  const auto [profile, report] = ask(question);
+  const auto [profile, report, none] = ask(question);
   EXPECT_TRUE(is_exact(question, profile, rows));
   const auto& [single, wide, walked] = report.efforts;
   EXPECT_GT(single.cells + wide.cells, 10 * walked.cells);
@@ -93,7 +121,7 @@ TEST(Ties, AreSeldomMeasured) {
   const Series noise = dice.noise(size);
   for (const Question& question : {Question{ramp, 64}, Question{square, 64}, Question{sine, 64},
                                    Question{digits, 4}, Question{noise, 64, ramp}}) {
-    const auto [profile, report] = ask(question);
+    const auto [profile, report, none] = ask(question);
     EXPECT_TRUE(is_exact(question, profile, {0, 77, 9999, size - 64}));
     double measured = 0;
     for (const profile::Effort& effort : report.efforts) measured += effort.measured;
@@ -113,6 +141,10 @@ TEST(Reference, CatchesWrongAnswers) {
   EXPECT_GT(judge(question, wrong).neighbour, tolerance);
   wrong.index[5] = 6;
   EXPECT_TRUE(std::isinf(judge(question, wrong).neighbour));
+  const Question twice{question.a, 16, {}, {.k = 2}};
+  MatrixProfile repeated = ask(twice).profile;
+  repeated.index[1] = repeated.index[0];
+  EXPECT_TRUE(std::isinf(judge(twice, repeated).neighbour));
   wrong.index[5] = -1;
   EXPECT_TRUE(std::isinf(judge(question, wrong).neighbour));
 }

@@ -39,59 +39,117 @@ long double sum_squares(const std::vector<double>& x, const std::vector<double>&
   return sum;
 }
 
+enum class Where { anywhere, earlier, later };
+
+constexpr double wrong = std::numeric_limits<double>::infinity();
+
+class Judge {
+ public:
+  Judge(const Question& question, const std::vector<std::int64_t>& rows)
+      : question_(question),
+        rows_(rows),
+        b_(question.b.empty() ? question.a : question.b),
+        k_(question.options.k),
+        exclusion_(question.options.exclusion.value_or(
+            question.b.empty() ? (question.window + 3) / 4 : -1)) {
+    for (const std::int64_t i : rows) windows_.push_back(window_at(question.a, i, question));
+  }
+
+  [[nodiscard]] Errors judge(Where where, const std::vector<double>& distance,
+                             const std::vector<std::int64_t>& index) const {
+    const std::int64_t size = (std::ssize(question_.a) - question_.window + 1) * k_;
+    if (std::ssize(distance) != size || std::ssize(index) != size) return {wrong, wrong};
+    const std::vector<std::vector<long double>> least = least_squares(where, index);
+    Errors errors;
+    for (std::size_t r = 0; r < rows_.size(); ++r) {
+      const auto first = index.begin() + rows_[r] * k_;
+      for (std::int64_t s = 0; s < k_; ++s) {
+        const std::int64_t j = first[s];
+        const long double named = named_square(where, r, j);
+        if (j != -1 && (named == infinity || std::count(first, first + k_, j) > 1)) {
+          return {wrong, wrong};
+        }
+        const long double exact = std::sqrt(least[r][s]);
+        errors.distance = std::max(errors.distance, error_of(distance[rows_[r] * k_ + s], exact));
+        errors.neighbour = std::max(errors.neighbour, error_of(std::sqrt(named), exact));
+      }
+    }
+    return errors;
+  }
+
+ private:
+  [[nodiscard]] std::int64_t columns() const { return std::ssize(b_) - question_.window + 1; }
+
+  [[nodiscard]] long double square(Where where, std::size_t r, std::int64_t j,
+                                   const std::vector<double>& column, long double enough) const {
+    const std::int64_t ahead = j + question_.offset.value_or(0) - rows_[r];
+    if (windows_[r].empty() || column.empty() || std::abs(ahead) <= exclusion_ ||
+        where == (ahead > 0 ? Where::earlier : Where::later)) {
+      return infinity;
+    }
+    // Plain squares can leave float64's range.
+    return question_.options.normalize
+               ? sum_squares(windows_[r], column, static_cast<double>(enough))
+               : sum_squares(windows_[r], column, enough);
+  }
+
+  [[nodiscard]] long double named_square(Where where, std::size_t r, std::int64_t j) const {
+    if (j < 0 || j >= columns()) return infinity;
+    return square(where, r, j, window_at(b_, j, question_), infinity);
+  }
+
+  /// The `k` least of each row. The neighbours named serve only to cut hopeless sums short.
+  [[nodiscard]] std::vector<std::vector<long double>> least_squares(
+      Where where, const std::vector<std::int64_t>& index) const {
+    std::vector<long double> enough(rows_.size());
+    for (std::size_t r = 0; r < rows_.size(); ++r) {
+      for (std::int64_t s = 0; s < k_; ++s) {
+        enough[r] = std::max(enough[r], named_square(where, r, index[rows_[r] * k_ + s]));
+      }
+    }
+    std::vector<std::vector<long double>> least(rows_.size(),
+                                                std::vector<long double>(k_, infinity));
+    for (std::int64_t j = 0; j < columns(); ++j) {
+      const std::vector<double> column = window_at(b_, j, question_);
+      for (std::size_t r = 0; r < rows_.size(); ++r) {
+        const long double one = square(where, r, j, column, enough[r]);
+        if (one > enough[r] || one >= least[r].back()) continue;
+        least[r].back() = one;
+        std::ranges::sort(least[r]);
+      }
+    }
+    return least;
+  }
+
+  [[nodiscard]] double error_of(long double value, long double exact) const {
+    if (value == exact) return 0;
+    const long double error = std::fabs(value - exact) / (question_.options.normalize ? 1 : exact);
+    return std::isnan(error) ? wrong : static_cast<double>(error);
+  }
+
+  const Question& question_;
+  const std::vector<std::int64_t>& rows_;
+  const std::vector<double>& b_;
+  std::int64_t k_;
+  std::int64_t exclusion_;
+  std::vector<std::vector<double>> windows_;
+};
+
 }  // namespace
 
 Errors judge(const Question& question, const MatrixProfile& answer,
              std::vector<std::int64_t> rows) {
-  const auto& [a, window, other, options] = question;
-  const std::vector<double>& b = other.empty() ? a : other;
-  const std::int64_t exclusion = options.exclusion.value_or(other.empty() ? (window + 3) / 4 : -1);
-  const std::int64_t row_count = std::ssize(a) - window + 1;
-  constexpr double wrong = std::numeric_limits<double>::infinity();
-  if (std::ssize(answer.distance) != row_count || std::ssize(answer.index) != row_count) {
-    return {wrong, wrong};
-  }
   if (rows.empty()) {
-    rows.resize(row_count);
+    rows.resize(question.a.size() - question.window + 1);
     std::iota(rows.begin(), rows.end(), 0);
   }
-  const auto square = [&](std::int64_t i, const std::vector<double>& x, std::int64_t j,
-                          const std::vector<double>& y, long double enough) {
-    if (x.empty() || y.empty() || std::abs(i - j) <= exclusion) return infinity;
-    // Plain squares can leave float64's range.
-    return question.options.normalize ? sum_squares(x, y, static_cast<double>(enough))
-                                      : sum_squares(x, y, enough);
-  };
-
-  std::vector<std::vector<double>> windows;
-  std::vector<long double> named;
-  const std::int64_t column_count = std::ssize(b) - window + 1;
-  for (const std::int64_t i : rows) {
-    windows.push_back(window_at(a, i, question));
-    const std::int64_t j = answer.index[i];
-    if (j < -1 || j >= column_count) return {wrong, wrong};
-    named.push_back(j < 0 ? infinity
-                          : square(i, windows.back(), j, window_at(b, j, question), infinity));
-    if (j >= 0 && named.back() == infinity) return {wrong, wrong};
-  }
-  std::vector<long double> nearest = named;
-  for (std::int64_t j = 0; j < column_count; ++j) {
-    const std::vector<double> column = window_at(b, j, question);
-    for (std::size_t r = 0; r < rows.size(); ++r) {
-      nearest[r] = std::min(nearest[r], square(rows[r], windows[r], j, column, nearest[r]));
-    }
-  }
-
-  Errors errors;
-  for (std::size_t r = 0; r < rows.size(); ++r) {
-    const long double exact = std::sqrt(nearest[r]);
-    const auto error_of = [&](long double value) {
-      if (value == exact) return 0.0;
-      const long double error = std::fabs(value - exact) / (question.options.normalize ? 1 : exact);
-      return std::isnan(error) ? wrong : static_cast<double>(error);
-    };
-    errors.distance = std::max(errors.distance, error_of(answer.distance[rows[r]]));
-    errors.neighbour = std::max(errors.neighbour, error_of(std::sqrt(named[r])));
+  const Judge judge(question, rows);
+  Errors errors = judge.judge(Where::anywhere, answer.distance, answer.index);
+  if (!question.options.left_right) return errors;
+  for (const Errors& side :
+       {judge.judge(Where::earlier, answer.left_distance, answer.left_index),
+        judge.judge(Where::later, answer.right_distance, answer.right_index)}) {
+    errors = {std::max(errors.distance, side.distance), std::max(errors.neighbour, side.neighbour)};
   }
   return errors;
 }

@@ -16,6 +16,8 @@ struct Question {
   /// Empty for a self-join.
   std::vector<double> b;
   MatrixProfileOptions options;
+  /// Set for a mutual join.
+  std::optional<std::int64_t> offset;
 };
 
 /// The worst over the rows: absolute if normalised, else relative. A wrong claim that a neighbour
@@ -23,11 +25,11 @@ struct Question {
 struct Errors {
   /// Of the reported distance.
   double distance = 0;
-  /// How much farther the reported neighbour is than the nearest.
+  /// How much farther the reported neighbour is than the true one.
   double neighbour = 0;
 };
 
-/// Judges `rows`, or all rows if there are none.
+/// Judges `rows`, or all rows if there are none, with their left and right neighbours if asked for.
 Errors judge(const Question& question, const MatrixProfile& answer,
              std::vector<std::int64_t> rows = {});
 

@@ -16,7 +16,8 @@ inline profile::Outcome ask(const Question& question, const Execution& execution
                             const profile::Tuning& tuning = {}) {
   std::vector<SeriesView> series{question.a};
   if (!question.b.empty()) series.emplace_back(question.b);
-  return profile::compute(series, question.window, question.options, execution, tuning);
+  return profile::compute({series, question.window, question.options, question.offset}, execution,
+                          tuning);
 }
 
 inline ::testing::AssertionResult is_exact(const Question& question, const MatrixProfile& answer,
@@ -35,7 +36,8 @@ inline ::testing::AssertionResult same_bytes(const MatrixProfile& a, const Matri
              << b.distance[i] << " at " << b.index[i];
     }
   }
-  return ::testing::AssertionSuccess();
+  return ::testing::AssertionResult(a.left_index == b.left_index && a.right_index == b.right_index)
+         << "left or right neighbours differ";
 }
 
 /// A hard series against itself, and its first part against the rest, by both distances.
@@ -70,6 +72,19 @@ inline Question random_question(std::uint64_t seed) {
   }
   question.options.normalize = dice.between(0, 1) == 0;
   if (dice.between(0, 2) == 0) question.options.exclusion = dice.between(0, size / 2);
+  return question;
+}
+
+/// The same, with several neighbours, and often with both directions kept.
+inline Question richer_question(std::uint64_t seed) {
+  Question question = random_question(seed);
+  Dice dice(seed + 1000);
+  question.options.k = dice.between(1, seed % 8 == 0 ? 60 : 5);
+  if (question.b.empty()) {
+    question.options.left_right = dice.between(0, 1) == 0;
+  } else if (dice.between(0, 3) > 0) {
+    question.offset = dice.between(-300, 300);
+  }
   return question;
 }
 

@@ -23,7 +23,9 @@ std::vector<Question> hard_questions() {
 
 std::vector<Question> random_questions(std::uint64_t count) {
   std::vector<Question> questions;
-  for (std::uint64_t seed = 0; seed < count; ++seed) questions.push_back(random_question(seed));
+  for (std::uint64_t seed = 0; seed < count; ++seed) {
+    questions.push_back(seed % 3 == 0 ? richer_question(seed) : random_question(seed));
+  }
   return questions;
 }
 
@@ -33,8 +35,10 @@ profile::Efforts expect_same_as_cpu(const std::vector<Question>& questions,
                                     const profile::Tuning& tuning = {}) {
   profile::Efforts efforts{};
   for (std::size_t q = 0; q < questions.size(); ++q) {
-    const auto [profile, report] = ask(questions[q], execution, tuning);
-    EXPECT_TRUE(same_bytes(profile, ask(questions[q]).profile)) << "question " << q;
+    const auto [profile, report, second] = ask(questions[q], execution, tuning);
+    const profile::Outcome expected = ask(questions[q]);
+    EXPECT_TRUE(same_bytes(profile, expected.profile)) << "question " << q;
+    EXPECT_TRUE(same_bytes(second, expected.second)) << "question " << q;
     EXPECT_EQ(profile.device, execution.device.id());
     for (std::size_t g = 0; g < efforts.size(); ++g) efforts.at(g) += report.efforts.at(g);
   }
@@ -93,7 +97,10 @@ TEST_P(EachBackend, MatchesOnATinySeries) {
   const Series a = dice.walk(70);
   const Series b = dice.walk(50);
   const std::vector<Question> questions{
-      {a, 9}, {a, 9, b}, {a, 9, {}, {.normalize = false}}, {a, 9, b, {.normalize = false}}};
+      {a, 9},
+      {a, 9, b},
+      {a, 9, {}, {.normalize = false, .k = 3, .left_right = true}},
+      {a, 9, b, {.normalize = false}}};
   for (const std::int32_t grade : {GRADE_FLOAT32, GRADE_FLOAT64, GRADE_RESTART}) {
     EXPECT_GT(expect_same_as_cpu(questions, {device()}, {.least_grade = grade}).at(grade).cells, 0);
   }

@@ -32,6 +32,12 @@ KALTA_GPU_FN struct Side side_at(KALTA_GLOBAL u8* memory, struct SideOffsets at)
   return side;
 }
 
+/// The last of window i's ranks.
+KALTA_GPU_FN KALTA_GLOBAL u64* rank_to_beat(KALTA_GLOBAL u8* memory, const struct Launch* launch,
+                                            struct SideOffsets side, i64 i) {
+  return KALTA_AT(u64, side.ranks) + (i + 1) * launch->k - 1;
+}
+
 /// The block of an item, whose band's strips go to `strips`.
 KALTA_GPU_FN struct Block item_block(KALTA_GLOBAL u8* memory, const struct Launch* launch, i64 item,
                                      i32 band_strips, KALTA_GLOBAL const i32** strips) {

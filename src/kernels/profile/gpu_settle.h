@@ -17,8 +17,8 @@ KALTA_GPU_FN struct Interval suspect_interval(KALTA_GLOBAL u8* memory, const str
       gauge_of(metric, launch->precision, side_at(memory, launch->columns), suspect.column));
 }
 
-/// Lowers ceilings to the suspects' upper bounds. Doubles that are not negative order as integers
-/// do, and a negative ceiling is a negative integer.
+/// Lowers ceilings to the suspects' upper bounds, which holds only if k is 1. Doubles that are not
+/// negative order as integers do, and a negative ceiling is a negative integer.
 KALTA_GPU_FN void bound_suspect(KALTA_GLOBAL u8* memory, const struct Launch* launch, i64 index) {
   if (index >= launch->suspect_count) return;
   const struct Suspect suspect = KALTA_AT(struct Suspect, launch->suspects)[index];
@@ -27,12 +27,22 @@ KALTA_GPU_FN void bound_suspect(KALTA_GLOBAL u8* memory, const struct Launch* la
   KALTA_ATOMIC_MIN_SIGNED(KALTA_AT(i64, launch->columns.ceilings) + suspect.column, high);
 }
 
+/// Each place keeps the lesser rank and passes the greater on, so the list ends up the same however
+/// lanes interleave. A rank that meets its equal is in the list already.
+KALTA_GPU_FN void offer_rank(KALTA_GLOBAL u64* ranks, i64 k, u64 rank) {
+  for (i64 place = 0; place < k; ++place) {
+    const u64 held = KALTA_ATOMIC_MIN(ranks + place, rank);
+    if (held == rank) return;
+    rank = max(held, rank);
+  }
+}
+
 KALTA_GPU_FN void measure_and_rank(KALTA_GLOBAL u8* memory, const struct Launch* launch, i64 i,
                                    i64 j) {
   const u64 key = key_of(launch->metric, measure(launch->metric, side_at(memory, launch->rows), i,
                                                  side_at(memory, launch->columns), j));
-  KALTA_ATOMIC_MIN(KALTA_AT(u64, launch->rows.ranks) + i, rank_of(key, j));
-  KALTA_ATOMIC_MIN(KALTA_AT(u64, launch->columns.ranks) + j, rank_of(key, i));
+  offer_rank(KALTA_AT(u64, launch->rows.ranks) + i * launch->k, launch->k, rank_of(key, j));
+  offer_rank(KALTA_AT(u64, launch->columns.ranks) + j * launch->k, launch->k, rank_of(key, i));
   KALTA_ATOMIC_ADD(&KALTA_AT(struct Counters, launch->counters)->measured, 1);
 }
 
@@ -53,13 +63,14 @@ KALTA_GPU_FN void freeze_ranks(KALTA_GLOBAL u8* memory, const struct Launch* lau
   const struct SideOffsets side = is_row ? launch->rows : launch->columns;
   const i64 i = is_row ? index : index - launch->rows.size;
   if (i >= side.size || (!is_row && launch->rows.ranks == launch->columns.ranks)) return;
-  KALTA_AT(u64, side.ceilings)[i] = KALTA_AT(u64, side.ranks)[i];
+  KALTA_AT(u64, side.ceilings)[i] = *rank_to_beat(memory, launch, side, i);
 }
 
-KALTA_GPU_FN bool may_displace_now(KALTA_GLOBAL u8* memory, struct Metric metric,
+KALTA_GPU_FN bool may_displace_now(KALTA_GLOBAL u8* memory, const struct Launch* launch,
                                    struct SideOffsets side, struct Walk walk, i64 i, i64 position) {
-  return may_displace(walk, metric, KALTA_AT(u64, side.ceilings)[i], position) &&
-         may_displace(walk, metric, KALTA_ATOMIC_ADD(KALTA_AT(u64, side.ranks) + i, 0), position);
+  return may_displace(walk, launch->metric, KALTA_AT(u64, side.ceilings)[i], position) &&
+         may_displace(walk, launch->metric,
+                      KALTA_ATOMIC_ADD(rank_to_beat(memory, launch, side, i), 0), position);
 }
 
 /// A lane walks one diagonal of a block of one strip.
@@ -79,8 +90,8 @@ KALTA_GPU_FN void walk_block(KALTA_GLOBAL u8* memory, const struct Launch* launc
       continue;
     }
     walk = walk_to(walk, launch->metric, a, i, b, j);
-    if (may_displace_now(memory, launch->metric, launch->rows, walk, i, j) ||
-        may_displace_now(memory, launch->metric, launch->columns, walk, j, i)) {
+    if (may_displace_now(memory, launch, launch->rows, walk, i, j) ||
+        may_displace_now(memory, launch, launch->columns, walk, j, i)) {
       measure_and_rank(memory, launch, i, j);
     }
   }

@@ -52,7 +52,8 @@ KALTA_GPU_FN void prepare_operand(KALTA_GLOBAL u8* memory, const struct Launch* 
   const i64 i = is_row ? index : index - launch->row_operand_count;
   if (!is_row && i >= STEP_GROUP * launch->column_pitch) return;
   const struct SideOffsets at = is_row ? launch->rows : launch->columns;
-  const double ceiling = ceiling_of(launch->metric, i < at.size ? KALTA_AT(u64, at.ranks)[i] : 0);
+  const double ceiling =
+      ceiling_of(launch->metric, i < at.size ? *rank_to_beat(memory, launch, at, i) : 0);
   if (i < at.size && (is_row || launch->rows.ranks != launch->columns.ranks)) {
     KALTA_AT(double, at.ceilings)[i] = ceiling;
   }

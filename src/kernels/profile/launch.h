@@ -22,8 +22,9 @@ struct SideOffsets {
   i64 norm;
   i64 noise;
   i64 grade;
+  /// `k` for each window, in order.
   i64 ranks;
-  /// In a sweep, the bits of each window's ceiling. In a walk, its rank at the launch.
+  /// In a sweep, the bits of each window's ceiling. In a walk, its rank to beat at the launch.
   i64 ceilings;
   i64 size;
 };
@@ -48,6 +49,7 @@ struct Launch {
   struct Selection column_selection;
   struct SideOffsets rows;
   struct SideOffsets columns;
+  i64 k;
 
   /// Four numbers for each of `row_operand_count` rows, in the order of Operand.
   i64 row_operands;

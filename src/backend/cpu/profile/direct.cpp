@@ -21,8 +21,7 @@ double measure_pair(const Metric& metric, const Side& a, std::int64_t i, const S
 }
 
 void seed_diagonal(Metric metric, Side a, Side b, std::int64_t diagonal, std::int64_t begin,
-                   std::int64_t end, double close_enough, double* HWY_RESTRICT distance,
-                   std::int64_t* HWY_RESTRICT neighbour) {
+                   std::int64_t end, SeedLists seeds) {
   kernels::Walk walk = kernels::broken_walk();
   end = std::min(end, b.size - diagonal);
   for (std::int64_t i = std::max(begin, -diagonal); i < end; ++i) {
@@ -32,17 +31,15 @@ void seed_diagonal(Metric metric, Side a, Side b, std::int64_t diagonal, std::in
       continue;
     }
     walk = walk_to(walk, metric, a, i, b, j);
-    const double limit = distance[i] * walk.scale;
-    if (distance[i] <= close_enough || walk.square - walk.error >= limit * limit) continue;
+    const double limit = seeds.worst(i) * walk.scale;
+    if (!seeds.is_open(i) || walk.square - walk.error >= limit * limit) continue;
     // The bound must be well inside the tolerance for ties with it to be passed over.
-    const double tolerable = metric.normalize ? close_enough * close_enough : 1e-13 * walk.square;
+    const double tolerable =
+        metric.normalize ? seeds.close_enough * seeds.close_enough : 1e-13 * walk.square;
     const bool is_tight = 4 * walk.error * walk.error <= tolerable * walk.square;
     const double bound = is_tight ? std::sqrt(walk.square + walk.error) / walk.scale
                                   : HWY_NAMESPACE::measure_pair(metric, a, i, b, j);
-    if (bound < distance[i]) {
-      distance[i] = bound;
-      neighbour[i] = j;
-    }
+    seeds.offer(i, j, bound);
   }
 }
 
@@ -64,11 +61,11 @@ void walk_sweep(Metric metric, const profile::Sweep& sweep, const profile::TileS
           continue;
         }
         walk = walk_to(walk, metric, a, i, b, j);
-        if (may_displace(walk, metric, rows.ranks[i], j) ||
-            may_displace(walk, metric, columns.ranks[j], i)) {
+        if (may_displace(walk, metric, rows.rank_to_beat(i), j) ||
+            may_displace(walk, metric, columns.rank_to_beat(j), i)) {
           const std::uint64_t key = key_of(metric, HWY_NAMESPACE::measure_pair(metric, a, i, b, j));
-          rows.ranks[i] = std::min(rows.ranks[i], kernels::rank_of(key, j));
-          columns.ranks[j] = std::min(columns.ranks[j], kernels::rank_of(key, i));
+          rows.offer(i, kernels::rank_of(key, j));
+          columns.offer(j, kernels::rank_of(key, i));
           ++effort.measured;
         }
       }
@@ -93,10 +90,10 @@ double measure_pair(const kernels::Metric& metric, const kernels::Side& a, std::
 }
 
 void seed_diagonal(const kernels::Metric& metric, const kernels::Side& a, const kernels::Side& b,
-                   std::int64_t diagonal, std::int64_t begin, std::int64_t end, double close_enough,
-                   double* distance, std::int64_t* neighbour) {
+                   std::int64_t diagonal, std::int64_t begin, std::int64_t end,
+                   const SeedLists& seeds) {
   const auto kernel = HWY_DYNAMIC_DISPATCH(seed_diagonal);
-  kernel(metric, a, b, diagonal, begin, end, close_enough, distance, neighbour);
+  kernel(metric, a, b, diagonal, begin, end, seeds);
 }
 
 void walk_sweep(const kernels::Metric& metric, const profile::Sweep& sweep,

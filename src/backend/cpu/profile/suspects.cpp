@@ -4,29 +4,31 @@
 
 namespace kalta::cpu {
 
-void Suspects::trim(profile::Effort& effort) {
+void Suspects::trim() {
   const std::int64_t windows = rows_.side.size + columns_.side.size;
   if (std::ssize(pairs_) < 3 * windows) return;
   std::erase_if(pairs_, [&](const Pair& pair) { return is_ruled_out(pair); });
-  if (std::ssize(pairs_) > 2 * windows) settle(effort);
+  if (std::ssize(pairs_) > 2 * windows) settle();
 }
 
-void Suspects::settle(profile::Effort& effort) {
-  const auto offer = [&](std::uint64_t& rank, Watch& watch, std::uint64_t found) {
-    if (found >= rank) return;
-    rank = found;
-    watch.ceiling = std::min(watch.ceiling, ceiling_of(metric_, rank));
-  };
+void Suspects::settle() {
   // The latest are the likeliest to win.
-  for (auto pair = pairs_.rbegin(); pair != pairs_.rend(); ++pair) {
-    if (is_ruled_out(*pair)) continue;
-    const auto [i, j, low] = *pair;
-    const auto key = key_of(metric_, measure_pair(metric_, rows_.side, i, columns_.side, j));
-    offer(rows_.ranks[i], row_watch_[i], kernels::rank_of(key, j));
-    offer(columns_.ranks[j], column_watch_[j], kernels::rank_of(key, i));
-    ++effort.measured;
+  for (; !pairs_.empty(); pairs_.pop_back()) {
+    const Pair& pair = pairs_.back();
+    if (!is_ruled_out(pair)) measure(pair.row, pair.column);
   }
-  pairs_.clear();
+}
+
+void Suspects::measure(std::int32_t i, std::int32_t j) {
+  const auto key = key_of(metric_, measure_pair(metric_, rows_.side, i, columns_.side, j));
+  const auto offer = [&](const profile::TileSide& side, std::int32_t window, Watch& watch,
+                         std::int32_t neighbour) {
+    if (!side.offer(window, kernels::rank_of(key, neighbour))) return;
+    watch.ceiling = std::min(watch.ceiling, ceiling_of(metric_, side.rank_to_beat(window)));
+  };
+  offer(rows_, i, row_watch_[i], j);
+  offer(columns_, j, column_watch_[j], i);
+  ++effort_.measured;
 }
 
 }  // namespace kalta::cpu

@@ -13,7 +13,7 @@ namespace kalta::cpu {
 struct Watch {
   kernels::Gauge gauge;
   double norm;
-  /// No less than the square of the window's best pair so far; negative if it seeks none.
+  /// No less than the square that a pair must reach; negative if it seeks none.
   double ceiling;
 };
 
@@ -23,21 +23,27 @@ class Suspects {
  public:
   /// `row_watch` and `column_watch` are one array if the two sides are the same.
   Suspects(const kernels::Metric& metric, const profile::TileSide& rows, Watch* row_watch,
-           const profile::TileSide& columns, Watch* column_watch)
+           const profile::TileSide& columns, Watch* column_watch, profile::Effort& effort)
       : metric_(metric),
         rows_(rows),
         columns_(columns),
         row_watch_(row_watch),
-        column_watch_(column_watch) {}
+        column_watch_(column_watch),
+        effort_(effort) {}
 
-  void add(std::int32_t row, std::int32_t column, double low) {
-    pairs_.push_back({row, column, low});
+  /// Takes a pair that may be among the best of its row or its column, and lowers their ceilings.
+  void add(std::int32_t row, std::int32_t column, kernels::Interval square) {
+    // One pair's upper bound says nothing of a window's second best.
+    if (rows_.k > 1) return measure(row, column);
+    pairs_.push_back({row, column, square.low});
+    row_watch_[row].ceiling = std::min(row_watch_[row].ceiling, square.high);
+    column_watch_[column].ceiling = std::min(column_watch_[column].ceiling, square.high);
   }
 
   /// Keeps the list in proportion to the tile.
-  void trim(profile::Effort& effort);
+  void trim();
   /// Measures every pair that is still in doubt.
-  void settle(profile::Effort& effort);
+  void settle();
 
  private:
   struct Pair {
@@ -46,6 +52,8 @@ class Suspects {
     /// No more than its square.
     double low;
   };
+
+  void measure(std::int32_t i, std::int32_t j);
 
   [[nodiscard]] bool is_ruled_out(const Pair& pair) const {
     return pair.low > std::max(row_watch_[pair.row].ceiling, column_watch_[pair.column].ceiling);
@@ -56,6 +64,7 @@ class Suspects {
   const profile::TileSide& columns_;
   Watch* row_watch_;
   Watch* column_watch_;
+  profile::Effort& effort_;
   std::vector<Pair> pairs_;
 };
 

@@ -33,7 +33,7 @@ class Sweeper {
         effort_(effort),
         window_(settings.metric.window),
         centre_(settings.metric.centre),
-        metric_(settings.metric),
+        settings_(settings),
         precision_(precision_of(sizeof(T) == sizeof(float) ? profile::Arithmetic::float32
                                                            : profile::Arithmetic::float64,
                                 settings.metric, settings.reach)),
@@ -43,7 +43,7 @@ class Sweeper {
         column_watch_(columns.side.size),
         own_row_watch_(is_one_side_ ? 0 : rows.side.size),
         row_watch_(is_one_side_ ? column_watch_.data() : own_row_watch_.data()),
-        suspects_(metric_, rows, row_watch_, columns, column_watch_.data()),
+        suspects_(settings.metric, rows, row_watch_, columns, column_watch_.data(), effort),
         row_steps_(sweep.layout.height),
         row_samples_(band_strips * window_),
         column_samples_(window_ + width) {}
@@ -59,12 +59,12 @@ class Sweeper {
                                               strips_[0], strips_[band_strips - 1]);
         if (block.end_step <= block.first_step) continue;
         run_block(block);
-        suspects_.trim(effort_);
+        suspects_.trim();
         monitor.poll();
-        if (is_flooded(effort_, sweep_.grade, metric_, windows)) return false;
+        if (is_flooded(effort_, sweep_.grade, settings_, windows)) return false;
       }
     }
-    suspects_.settle(effort_);
+    suspects_.settle();
     return true;
   }
 
@@ -77,7 +77,7 @@ class Sweeper {
 
   HWY_INLINE Watch watch(const profile::TileSide& tile_side, std::int64_t i) const {
     return {gauge_of(metric(), precision_, tile_side.side, i), tile_side.side.norm[i],
-            ceiling_of(metric(), tile_side.ranks[i])};
+            ceiling_of(metric(), tile_side.rank_to_beat(i))};
   }
 
   void prepare_columns() {
@@ -180,15 +180,11 @@ class Sweeper {
       const int j = first + std::countr_zero(bits);
       if (!is_selected(columns_.side, sweep_.columns, j)) continue;
       Watch& column = column_watch_[j];
-      const auto [low, high] =
+      const kernels::Interval square =
           interval_of(metric(), precision_, registers_.sums[r][j - first], row.gauge, column.gauge);
-      if (low > std::max(row.ceiling, column.ceiling)) continue;
-      suspects_.add(i, j, low);
-      row.ceiling = std::min(row.ceiling, high);
-      if (Mutual) {
-        column.ceiling = std::min(column.ceiling, high);
-        own_[j] = threshold(column);
-      }
+      if (square.low > std::max(row.ceiling, column.ceiling)) continue;
+      suspects_.add(i, j, square);
+      if (Mutual) own_[j] = threshold(column);
     }
     operands.own[r] = threshold(row);
     if (is_one_side_) own_[i] = operands.own[r];
@@ -204,7 +200,7 @@ class Sweeper {
   profile::Effort& effort_;
   std::int64_t window_;
   double centre_;
-  const kernels::Metric& metric_;
+  const profile::Settings& settings_;
   kernels::Precision precision_;
   const profile::TileSide& rows_;
   const profile::TileSide& columns_;
