@@ -133,7 +133,16 @@ def main() -> None:
     """Print a row for each kind and device."""
     arguments = parse_arguments()
     peers = {name: peer(name, arguments) for name in arguments.peers}
-    columns = ["Series", "Device", "Seconds", "Spread", "First call", "Search", "Gcells/s", "Peak MB"]
+    columns = [
+        "Series",
+        "Device",
+        "Seconds",
+        "Spread",
+        "First call",
+        "Search",
+        "Gcells/s",
+        "Peak MB",
+    ]
     columns += [f"{name}: seconds, ratio" for name in peers]
     print("|", " | ".join(columns), "|\n" + "|---" * len(columns) + "|", flush=True)
     cells = (arguments.length - arguments.window + 1) ** 2 / 2

@@ -65,6 +65,8 @@ class ProfileCommand : public Command {
     arguments.option("-k", "K", options_.k, "Find the K nearest neighbours (default: 1)");
     arguments.flag("--left-right", options_.left_right,
                    "Also find the nearest earlier and the nearest later windows");
+    arguments.flag("--skip-constant", options_.skip_constant,
+                   "Treat a window whose values are all equal as a gap");
     arguments.option("--time-budget", "SECONDS", options_.time_budget,
                      "Stop after this long, and write the nearest found by then");
     arguments.option("--checkpoint", "PATH", checkpoint_path_,

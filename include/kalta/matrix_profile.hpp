@@ -24,6 +24,8 @@ struct MatrixProfileOptions {
   std::int64_t k = 1;
   /// For a self-join, also find the nearest earlier and the nearest later windows.
   bool left_right = false;
+  /// Treat a window whose values are all equal, such as a stuck sensor's, as a gap.
+  bool skip_constant = false;
   /// Stop searching after about so many seconds, and return the nearest found by then.
   std::optional<double> time_budget;
   /// A file that keeps the job's state, so that the same call resumes after any interruption. It is

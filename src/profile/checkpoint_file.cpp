@@ -88,8 +88,9 @@ Fingerprint fingerprint(const Request& request) {
   Hash hash;
   const Zone excluded = request.excluded();
   for (const std::int64_t word :
-       {request.window, std::int64_t{request.options.normalize}, request.options.k, excluded.from,
-        excluded.to, std::int64_t{request.has_two_directions()}, std::ssize(request.series)}) {
+       {request.window, std::int64_t{request.options.normalize},
+        std::int64_t{request.options.skip_constant}, request.options.k, excluded.from, excluded.to,
+        std::int64_t{request.has_two_directions()}, std::ssize(request.series)}) {
     hash.add(word);
   }
   // In the order of DType.

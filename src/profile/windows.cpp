@@ -82,6 +82,14 @@ void summarise(Windows& windows, std::int64_t window, detail::Monitor& monitor) 
   });
 }
 
+/// Returns whether any window is left.
+bool make_gaps_of_constants(Windows& windows) {
+  for (std::int64_t i = 0; i < windows.size(); ++i) {
+    if (windows.norm[i] == 0) windows.grade[i] = kernels::GRADE_GAP;
+  }
+  return std::ranges::find(windows.grade, kernels::GRADE_FLOAT32) != windows.grade.end();
+}
+
 /// A constant window borrows the norm before it, which gives its thresholds a scale.
 void mark_constants(Windows& windows) {
   const auto first = std::ranges::find_if(windows.norm, [](double norm) { return norm > 0; });
@@ -123,13 +131,20 @@ Join prepare_join(const Request& request, detail::Monitor& monitor) {
                     .norm = detail::Array<double>(size),
                     .grade = detail::Array<std::uint8_t>(size),
                     .noise = std::vector<double>(size / kernels::NOISE_BLOCK + 1)};
+    const char* name = join.series.empty() ? "series" : "second series";
     if (!fill_gaps(windows, window)) {
       throw InvalidArgument(fmt::format(
           "matrix_profile: every window of the {} holds NaN or infinity; it needs {} finite values "
           "in a row, so fill the gaps or use a shorter window",
-          join.series.empty() ? "series" : "second series", window));
+          name, window));
     }
     summarise(windows, window, monitor);
+    if (request.options.skip_constant && !make_gaps_of_constants(windows)) {
+      throw InvalidArgument(fmt::format(
+          "matrix_profile: every window of the {} is constant or holds a gap; do not skip constant "
+          "windows, or use a longer window",
+          name));
+    }
     if (normalize) mark_constants(windows);
     join.series.push_back(std::move(windows));
   }

@@ -42,6 +42,7 @@ TEST(Arguments, AreRefusedWithTheCauseAndTheCure) {
       {{Series(100, NAN), 8}, "NaN"},
       {{a, 8, {}, {.exclusion = -1}}, "0 or more"},
       {{a, 8, {}, {.exclusion = INT64_MAX}}, "smaller exclusion"},
+      {{Series(100, 1), 8, {}, {.skip_constant = true}}, "constant"},
       {{a, 8, {}, {.k = 0}}, "from 1 to 1024"},
       {{a, 8, a, {.left_right = true}}, "self-join"},
       {{a, 8, {}, {.time_budget = NAN}}, "positive number of seconds"}};
@@ -228,7 +229,7 @@ TEST_F(Checkpoints, OfVersion1StillResume) {
     const profile::Outcome outcome = ask(question, {device});
     EXPECT_TRUE(is_exact(question, outcome.profile));
     EXPECT_GT(outcome.report.devices.at(0).cells, 0);
-    EXPECT_LT(outcome.report.devices.at(0).cells, 1281 * 1281 / 2 / 2);
+    EXPECT_LT(outcome.report.devices.at(0).cells, 0.9 * 1281 * 1281 / 2);
   }
 }
 

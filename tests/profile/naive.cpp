@@ -15,6 +15,8 @@ std::vector<double> window_at(const std::vector<double>& series, std::int64_t i,
                               const Question& question) {
   std::vector<double> values(series.begin() + i, series.begin() + i + question.window);
   if (!std::ranges::all_of(values, [](double x) { return std::isfinite(x); })) return {};
+  const bool is_constant = std::ranges::count(values, values.front()) == question.window;
+  if (is_constant && question.options.skip_constant) return {};
   if (!question.options.normalize) return values;
   const long double first = values.front();
   long double mean = 0;

@@ -80,6 +80,7 @@ inline Question richer_question(std::uint64_t seed) {
   Question question = random_question(seed);
   Dice dice(seed + 1000);
   question.options.k = dice.between(1, seed % 8 == 0 ? 60 : 5);
+  question.options.skip_constant = seed % 4 == 1;
   if (question.b.empty()) {
     question.options.left_right = dice.between(0, 1) == 0;
   } else if (dice.between(0, 3) > 0) {
