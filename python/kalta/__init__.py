@@ -5,15 +5,44 @@
 """
 
 from kalta import _core
+from kalta import opencl as opencl
 from kalta import random as random
 from kalta._devices import Device as Device
+from kalta._devices import DeviceInfo as DeviceInfo
+from kalta._devices import available_backends as available_backends
+from kalta._devices import current_backend as current_backend
+from kalta._devices import current_device as current_device
+from kalta._devices import describe as describe
+from kalta._devices import device_count as device_count
+from kalta._devices import list_devices as list_devices
+from kalta._devices import memory_budget_gb as memory_budget_gb
+from kalta._devices import set_backend as set_backend
+from kalta._devices import set_device as set_device
+from kalta._devices import set_memory_budget_gb as set_memory_budget_gb
+from kalta._devices import why_unavailable as why_unavailable
 from kalta._errors import DeviceError as DeviceError
 from kalta._errors import DeviceUnavailable as DeviceUnavailable
 from kalta._errors import Error as Error
 from kalta._errors import InvalidArgument as InvalidArgument
+from kalta._partition import ByAffinityDomain as ByAffinityDomain
+from kalta._partition import ByCounts as ByCounts
+from kalta._partition import ByNames as ByNames
+from kalta._partition import Equally as Equally
+from kalta._patterns import Discords as Discords
+from kalta._patterns import Motif as Motif
+from kalta._patterns import Motifs as Motifs
+from kalta._patterns import WindowChoice as WindowChoice
+from kalta._patterns import choose_window as choose_window
+from kalta._patterns import discords as discords
+from kalta._patterns import motifs as motifs
 from kalta._profile import MatrixProfile as MatrixProfile
+from kalta._profile import MutualProfiles as MutualProfiles
 from kalta._profile import matrix_profile as matrix_profile
+from kalta._profile import matrix_profiles as matrix_profiles
+from kalta._profile import mutual_profiles as mutual_profiles
 from kalta._surrogates import surrogate as surrogate
 from kalta._surrogates import surrogates as surrogates
+from kalta._table import Table as Table
+from kalta._table import read_table as read_table
 
 __version__: str = _core.version()

@@ -2,6 +2,7 @@
 
 import numbers
 import operator
+import os
 import reprlib
 from collections.abc import Collection
 from typing import Any
@@ -48,3 +49,13 @@ def as_choice(value: Any, name: str, choices: Collection[str]) -> str:
         return value
     error = InvalidArgument if isinstance(value, str) else TypeError
     raise error(f"{name} is {reprlib.repr(value)}; use one of {', '.join(map(repr, choices))}")
+
+
+def as_path(value: Any, name: str) -> bytes:
+    """A path as the operating system takes it."""
+    if not isinstance(value, str | bytes | os.PathLike):
+        raise TypeError(f"{name} is {reprlib.repr(value)}; use a path")
+    path = os.fsencode(value)
+    if not path or b"\0" in path:
+        raise InvalidArgument(f"{name} is {value!r}; use the name of a file")
+    return path

@@ -5,13 +5,17 @@ import numbers
 import reprlib
 import sys
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from kalta._errors import InvalidArgument
 
+if TYPE_CHECKING:
+    from kalta._table import Table
+
+SeriesLike: TypeAlias = "ArrayLike | Table"
 Values: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
@@ -36,6 +40,15 @@ def _split_frame(frame: Any) -> tuple[list[Any], list[Any]]:
     else:
         columns = [(column, column.dtype.kind in "mM") for _, column in frame.items()]
     return [c for c, is_time in columns if is_time], [c for c, is_time in columns if not is_time]
+
+
+def _columns(data: Any) -> list[tuple[Any, Any]] | None:
+    """The name and values of each series in a frame or a Table; None for anything else."""
+    if _is(data, "kalta", "Table"):
+        if len(data.ids) > 1:
+            raise InvalidArgument(f"the table mixes {len(data.ids)} ids; use one of its by_id()")
+        return list(data.columns.items())
+    return [(c.name, c) for c in _split_frame(data)[1]] if _is_frame(data) else None
 
 
 def _from_objects(objects: Values, name: str) -> Floats:
@@ -79,14 +92,13 @@ def as_array(data: Any, name: str) -> Values:
     return array
 
 
-def as_series(data: ArrayLike, name: str = "series") -> Values:
-    """One series: a list, a NumPy array, a pandas or polars Series, or a frame of one."""
-    if _is_frame(data):
-        columns = _split_frame(data)[1]
+def as_series(data: SeriesLike, name: str = "series") -> Values:
+    """One series: a list, a NumPy array, a pandas or polars Series, or a frame or Table of one."""
+    if (columns := _columns(data)) is not None:
         if len(columns) != 1:
-            names = reprlib.repr([column.name for column in columns])
+            names = reprlib.repr([label for label, _ in columns])
             raise InvalidArgument(f"{name} has the columns {names}; pass one of them")
-        data = columns[0]
+        data = columns[0][1]
     array = as_array(data, name)
     if array.ndim != 1:
         raise InvalidArgument(f"{name} has shape {array.shape}; use one dimension")
@@ -108,8 +120,8 @@ def as_many(data: Any, name: str = "series") -> list[Values]:
 
 def members(data: Any, name: str = "series") -> list[Any]:
     """The series that as_many finds, as the caller gave them."""
-    if _is_frame(data):
-        return _split_frame(data)[1]
+    if (columns := _columns(data)) is not None:
+        return [values for _, values in columns]
     if isinstance(data, list | tuple):
         if data and isinstance(data[0], numbers.Number):
             raise InvalidArgument(f"{name} is a single series; use a list of series")
@@ -121,6 +133,8 @@ def members(data: Any, name: str = "series") -> list[Any]:
 
 def time_of(data: Any) -> Time:
     """The label of each sample: a frame's column of times, or else a pandas index, or else None."""
+    if _is(data, "kalta", "Table"):
+        return data.time
     if _is_frame(data) and (times := _split_frame(data)[0]):
         if _is(data, "polars", "DataFrame"):
             return np.array(times[0])

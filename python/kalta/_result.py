@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import importlib
 import pickle
+import reprlib
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -55,6 +56,8 @@ def _summary(value: object) -> str:
         if value.ndim == 1 and value.size <= 6:
             return np.array2string(value, precision=4, separator=", ", max_line_width=1000)
         return f"{value.dtype}{list(value.shape)}"
+    if isinstance(value, dict):
+        return reprlib.repr(list(value))
     if isinstance(value, list | tuple) and len(value) > 6:
         return f"[{len(value)} items]"
     return f"{value:.6g}" if isinstance(value, float) else repr(value)
@@ -96,4 +99,6 @@ def x_axis(time: Time, size: int) -> Any:
     """What to plot the first `size` values against: their times, or else their positions."""
     if hasattr(time, "to_timestamp"):
         time = time.to_timestamp()
+    if time is not None and time.dtype.kind == "m":
+        time = time / np.timedelta64(1, "s")
     return time[:size] if time is not None and time.dtype.kind in "Mfiu" else np.arange(size)

@@ -1,0 +1,165 @@
+"""What a matrix profile reveals: motifs and discords. Also the choice of a window."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from kalta._arguments import as_int, as_optional_float
+from kalta._core import patterns as core
+from kalta._devices import DeviceLike
+from kalta._input import Floats, Integers, SeriesLike, Time, Values, as_series, time_of
+from kalta._job import Progress, job
+from kalta._profile import MatrixProfile, as_profile
+from kalta._result import Result, axes, frame, times_at, x_axis
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from pandas import DataFrame
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Motif(Result):
+    """The occurrences of a pattern: the closest pair, then the others from the nearest on."""
+
+    start: Integers
+    distance: Floats
+    """From the first occurrence."""
+    radius: float
+    """The distance within which occurrences were sought."""
+    time: Time = field(default=None, repr=False)
+    """When each occurrence starts, if the series had times."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Motifs(Result):
+    """A sequence of Motif, the one with the closest pair first."""
+
+    motifs: list[Motif]
+    window: int
+    series: Values = field(repr=False)
+    series_time: Time = field(default=None, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.motifs)
+
+    def __getitem__(self, rank: int) -> Motif:
+        return self.motifs[rank]
+
+    def __iter__(self) -> Iterator[Motif]:
+        return iter(self.motifs)
+
+    def to_frame(self) -> DataFrame:
+        """A pandas frame with a row for each occurrence."""
+        start = np.concatenate([np.empty(0, np.int64), *(motif.start for motif in self)])
+        return frame(
+            {
+                "motif": np.repeat(np.arange(len(self)), [len(motif.start) for motif in self]),
+                "start": start,
+                "distance": np.concatenate([np.empty(0), *(motif.distance for motif in self)]),
+                "time": times_at(self.series_time, start),
+            }
+        )
+
+    def plot(self, ax: Axes | None = None, **style: Any) -> Axes:
+        """Draws the series with matplotlib, with each motif in its own colour."""
+        ax = axes(ax)
+        x = x_axis(self.series_time, len(self.series))
+        ax.plot(x, self.series, color="0.7", linewidth=0.8)
+        for rank, motif in enumerate(self):
+            inside = np.zeros(len(self.series), bool)
+            for start in motif.start:
+                inside[start : start + self.window] = True
+            ax.plot(x, np.where(inside, self.series, np.nan), **{"label": f"motif {rank}", **style})
+        if self.motifs:
+            ax.legend(loc="upper right")
+        return ax
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Discords(Result):
+    """Windows that are far from even their nearest neighbours, the most distant first."""
+
+    start: Integers
+    distance: Floats
+    neighbor: Integers
+    """Where the nearest window starts."""
+    window: int
+    profile: MatrixProfile = field(repr=False)
+    time: Time = field(default=None, repr=False)
+    """When each starts, if the series had times."""
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def to_frame(self) -> DataFrame:
+        """A pandas frame with a row for each discord."""
+        names = ("start", "distance", "neighbor", "time")
+        return frame({name: getattr(self, name) for name in names})
+
+    def plot(self, ax: Axes | None = None, **style: Any) -> Axes:
+        """Draws the profile with matplotlib, and marks each discord on it."""
+        ax = self.profile.plot(ax, linewidth=0.8)
+        x = x_axis(self.profile.time, len(self.profile.distance))
+        ax.plot(x[self.start], self.distance, "v", **{"color": "C3", **style})
+        return ax
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class WindowChoice(Result):
+    """A window for a series."""
+
+    window: int
+    period: int | None
+    """The fundamental period in samples, if the series has one."""
+
+
+def motifs(
+    series: SeriesLike,
+    profile: MatrixProfile,
+    *,
+    top: int = 3,
+    radius: float | None = None,
+    device: DeviceLike = None,
+    threads: int | None = None,
+    progress: Progress = False,
+) -> Motifs:
+    """At most `top` patterns that repeat in `series`, whose self-join is `profile`.
+
+    `radius` is how far an occurrence may be from the first. By default it is twice the distance of
+    the closest pair, kept between a quarter and a half of the first's median distance to all
+    windows. Any two occurrences start more than half a window apart, and none holds a gap or lies
+    mostly in a run of equal values.
+    """
+    values, time = as_series(series), time_of(series)
+    found = core.motifs(
+        values,
+        as_profile(profile),
+        as_int(top, "top"),
+        as_optional_float(radius, "radius"),
+        job(device, threads, progress),
+    )
+    each = [Motif(start, apart, within, times_at(time, start)) for start, apart, within in found]
+    return Motifs(each, profile.window, values, time)
+
+
+def discords(profile: MatrixProfile, *, top: int = 3) -> Discords:
+    """At most `top` unusual windows: each is the most distant that overlaps none before it.
+
+    A window with no neighbour, such as one that holds a gap, is never a discord.
+    """
+    start, distance, neighbor = core.discords(as_profile(profile), as_int(top, "top"))
+    time = times_at(profile.time, start)
+    return Discords(start, distance, neighbor, profile.window, profile, time)
+
+
+def choose_window(series: SeriesLike) -> WindowChoice:
+    """Chooses a window by autocorrelation: the fundamental period, repeated to reach 12 samples.
+
+    Without a period, it is the lag at which the series has forgotten its past, kept between 32 and
+    256 samples and to a tenth of the series.
+    """
+    return WindowChoice(*core.choose_window(as_series(series)))
