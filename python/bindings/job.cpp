@@ -1,15 +1,48 @@
 #include <cxxabi.h>
+#include <pthread.h>
 #include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+#include <thread>
 
 #include "bindings.hpp"
 
 namespace kalta::python {
 namespace {
 
+std::atomic<int> threads_in_library = 0;
+
+std::stop_source& exiting() {
+  static auto* const source = new std::stop_source;  // Jobs may outlast static objects.
+  return *source;
+}
+
+/// Stops the jobs of daemon threads, as a driver may crash if it is in use while the process exits.
+void stop_jobs() {
+  using namespace std::chrono_literals;
+  exiting().request_stop();
+  const auto deadline = std::chrono::steady_clock::now() + 10s;
+  while (threads_in_library > 0 && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(1ms);
+  }
+}
+
+/// An exiting interpreter ends a daemon thread that asks for the GIL by unwinding it, which would
+/// abort the process. Such a thread waits here for the end instead.
+template <class Call>
+void survive_exit(Call call) {
+  try {
+    call();
+  } catch (abi::__forced_unwind&) {
+    while (true) pause();
+  }
+}
+
 /// Gives up the GIL for as long as it lives.
 class ReleasedGil {
  public:
-  ReleasedGil() : state_(PyEval_SaveThread()) {}
+  ReleasedGil() { release(); }
   ~ReleasedGil() { take(); }
   ReleasedGil(const ReleasedGil&) = delete;
   ReleasedGil& operator=(const ReleasedGil&) = delete;
@@ -18,25 +51,26 @@ class ReleasedGil {
   void call_python(const std::function<void()>& call) {
     take();
     try {
-      call();
-    } catch (const std::exception&) {
-      state_ = PyEval_SaveThread();
+      survive_exit(std::cref(call));
+    } catch (...) {
+      release();
       throw;
     }
-    state_ = PyEval_SaveThread();
+    release();
   }
 
  private:
-  void take() noexcept {
-    try {
-      PyEval_RestoreThread(state_);
-    } catch (abi::__forced_unwind&) {
-      // An exiting interpreter ends a daemon thread by unwinding it, which would abort the process.
-      while (true) pause();
-    }
+  void release() {
+    ++threads_in_library;
+    state_ = PyEval_SaveThread();
   }
 
-  PyThreadState* state_;
+  void take() {
+    --threads_in_library;
+    survive_exit([&] { PyEval_RestoreThread(state_); });
+  }
+
+  PyThreadState* state_ = nullptr;
 };
 
 }  // namespace
@@ -47,14 +81,18 @@ Job::Job(const std::optional<Device>& device, int threads, nb::object on_progres
       on_progress_(std::move(on_progress)) {}
 
 void Job::run_released(const std::function<void(const Execution&)>& work) const {
+  const bool has_listener = !on_progress_.is_none();
   ReleasedGil gil;
-  Execution execution{.device = device_, .threads = threads_};
-  execution.on_progress = [&](const Progress& progress) {
-    gil.call_python([&] {
-      if (PyErr_CheckSignals() != 0) throw nb::python_error();
-      if (!on_progress_.is_none()) on_progress_(progress.fraction);
-    });
-  };
+  Execution execution{.device = device_, .threads = threads_, .stop = exiting().get_token()};
+  // Python handles signals on the main thread alone.
+  if (has_listener || gettid() == getpid()) {
+    execution.on_progress = [&](const Progress& progress) {
+      gil.call_python([&] {
+        if (PyErr_CheckSignals() != 0) throw nb::python_error();
+        if (has_listener) on_progress_(progress.fraction);
+      });
+    };
+  }
   execution.on_warning = [&](std::string_view message) {
     gil.call_python([&] {
       if (PyErr_WarnEx(PyExc_RuntimeWarning, std::string(message).c_str(), 2) != 0) {
@@ -66,6 +104,8 @@ void Job::run_released(const std::function<void(const Execution&)>& work) const 
 }
 
 KALTA_BINDINGS(job, m) {
+  Py_AtExit(stop_jobs);
+  pthread_atfork(nullptr, nullptr, [] { threads_in_library = 0; });
   nb::class_<Job>(m, "Job").def(nb::init<const std::optional<Device>&, int, nb::object>(),
                                 "device"_a.none(), "threads"_a, "on_progress"_a.none());
 }
