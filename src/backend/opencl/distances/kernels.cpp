@@ -1,0 +1,59 @@
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+#include "backend/opencl/runtime.hpp"
+#include "distances/gpu_comparer.hpp"
+#include "embedded/distances_source.hpp"
+
+namespace kalta::distances {
+namespace {
+
+#define KALTA_NAME(name) #name,
+constexpr std::array kernel_names = {KALTA_COMPARISONS(KALTA_NAME)};
+#undef KALTA_NAME
+
+class OpenclKernel final : public GpuKernel {
+ public:
+  OpenclKernel(const Device& device, int comparison)
+      : device_(device),
+        kernel_(device, embedded::distances_source, kernel_names[comparison],
+                device.is_gpu() ? "" : "-DKALTA_VECTOR_PACK"),
+        lanes_(device.is_gpu() ? std::min<std::size_t>(64, kernel_.max_lanes()) : 1) {}
+
+  [[nodiscard]] std::int64_t pack_size() const override { return device_.is_gpu() ? 1 : 8; }
+
+  void resize(Slot slot, std::size_t bytes) override {
+    if (buffer(slot).bytes() == bytes) return;
+    buffer(slot) = {};
+    buffer(slot) = {device_, bytes};
+  }
+
+  void write(Slot slot, std::span<const std::byte> from) override { buffer(slot).write(0, from); }
+
+  void read(Slot slot, std::span<std::byte> to) override { buffer(slot).read(0, to); }
+
+  void run(const Launch& launch) override {
+    const std::size_t threads = launch.units * launch.width / pack_size();
+    const opencl::Grid grid{.groups = (threads + lanes_ - 1) / lanes_, .lanes = lanes_};
+    std::apply([&](const auto&... buffers) { kernel_.launch(grid, launch, buffers.get()...); },
+               buffers_);
+    opencl::finish(device_);
+  }
+
+ private:
+  opencl::Allocation& buffer(Slot slot) { return buffers_[static_cast<int>(slot)]; }
+
+  Device device_;
+  opencl::Kernel kernel_;
+  std::size_t lanes_;
+  std::array<opencl::Allocation, slot_count> buffers_;
+};
+
+}  // namespace
+
+std::unique_ptr<GpuKernel> make_opencl_kernel(const Device& device, int comparison) {
+  return std::make_unique<OpenclKernel>(device, comparison);
+}
+
+}  // namespace kalta::distances

@@ -1,0 +1,135 @@
+#include "clustering/centroids.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "backend/cpu/parallel.hpp"
+#include "regression/curve.hpp"
+#include "regression/decompositions.hpp"
+
+namespace kalta::clustering {
+namespace {
+
+using detail::dot;
+using Vector = std::vector<double>;
+
+void add_multiple(std::span<double> sum, double factor, std::span<const double> term) {
+  for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += factor * term[i];
+}
+
+std::int64_t rows_per_piece(std::int64_t length) {
+  return std::max<std::int64_t>((1 << 16) / length, 16);
+}
+
+/// What `add(row, sum)` adds up to over `rows` rows, in an order that no number of threads changes.
+template <class Add>
+Vector sum_over(std::int64_t rows, std::int64_t length, Add add) {
+  const std::int64_t piece = rows_per_piece(length);
+  std::vector<Vector> sums((rows + piece - 1) / piece, Vector(length));
+  cpu::for_each_piece(rows, piece, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t row = begin; row < end; ++row) add(row, sums[begin / piece]);
+  });
+  for (std::size_t i = 1; i < sums.size(); ++i) add_multiple(sums[0], 1, sums[i]);
+  return std::move(sums[0]);
+}
+
+Matrix aligned(const Matrix& series, std::span<const std::int64_t> members,
+               std::span<const std::int64_t> delays) {
+  const std::int64_t length = series.columns;
+  Matrix rows{std::ssize(members), length, Vector(members.size() * length)};
+  cpu::for_each_piece(rows.rows, rows_per_piece(length), [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t row = begin; row < end; ++row) {
+      const std::int64_t delay = std::clamp(delays[members[row]], -length, length);
+      const std::span<double> shifted(&rows.values[row * length], length);
+      std::copy_n(series[members[row]].begin() + std::max<std::int64_t>(-delay, 0),
+                  length - std::abs(delay), shifted.begin() + std::max<std::int64_t>(delay, 0));
+      detail::standardize(shifted);
+    }
+  });
+  return rows;
+}
+
+/// A unit vector with no pattern, so that no shape is at right angles to it.
+Vector irregular_direction(std::int64_t length) {
+  Vector direction(length);
+  double phase = 0;
+  for (std::int64_t i = 0; i < length; ++i) {
+    phase += std::numbers::phi * static_cast<double>(i + 1);
+    phase -= std::floor(phase);
+    direction[i] = phase - 0.5;
+  }
+  const double norm = std::sqrt(dot(direction, direction));
+  for (double& value : direction) value /= norm;
+  return direction;
+}
+
+/// The leading eigenvector of the rows' scatter matrix, or zeros if that is zero. Lanczos' method
+/// never forms the matrix, and takes about ten passes over the rows.
+Vector leading_direction(const Matrix& rows, detail::Monitor& monitor) {
+  constexpr double tolerance = 1e-11;
+  constexpr std::int64_t most_steps = 128;
+  constexpr std::int64_t always_tested_steps = 16;
+  std::vector<Vector> basis = {irregular_direction(rows.columns)};
+  Vector diagonal;
+  Vector beside;
+  Vector weights;
+  for (std::int64_t step = 1;; ++step) {
+    monitor.poll();
+    Vector next = sum_over(rows.rows, rows.columns, [&](std::int64_t row, Vector& sum) {
+      add_multiple(sum, dot(rows[row], basis.back()), rows[row]);
+    });
+    diagonal.push_back(dot(next, basis.back()));
+    // The second sweep removes what rounding left of the first.
+    for (int sweep = 0; sweep < 2; ++sweep) {
+      for (const Vector& earlier : basis) add_multiple(next, -dot(next, earlier), earlier);
+    }
+    const double norm = std::sqrt(dot(next, next));
+    const double negligible = tolerance * std::ranges::max(diagonal);
+    if (negligible == 0) return Vector(rows.columns);
+    const bool is_last = norm <= negligible || step == most_steps;
+    if (is_last || step <= always_tested_steps || step % 8 == 0) {
+      weights = detail::leading_tridiagonal_eigenvector(diagonal, beside);
+      if (is_last || norm * std::abs(weights.back()) <= negligible) break;
+    }
+    for (double& value : next) value /= norm;
+    beside.push_back(norm);
+    basis.push_back(std::move(next));
+  }
+  Vector direction(rows.columns);
+  for (std::size_t i = 0; i < weights.size(); ++i) add_multiple(direction, weights[i], basis[i]);
+  return direction;
+}
+
+}  // namespace
+
+Vector mean_of(const Matrix& series, std::span<const std::int64_t> members) {
+  // Measured from the first member, a small signal on a large level keeps its digits.
+  const std::span<const double> origin = series[members.front()];
+  Vector mean = sum_over(std::ssize(members), series.columns, [&](std::int64_t row, Vector& sum) {
+    const std::span<const double> member = series[members[row]];
+    for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += member[i] - origin[i];
+  });
+  for (std::size_t i = 0; i < mean.size(); ++i) {
+    mean[i] = origin[i] + mean[i] / static_cast<double>(members.size());
+  }
+  return mean;
+}
+
+Vector shape_of(const Matrix& series, std::span<const std::int64_t> members,
+                std::span<const std::int64_t> delays, bool sign_from_first_member,
+                detail::Monitor& monitor) {
+  const Matrix rows = aligned(series, members, delays);
+  Vector shape = leading_direction(rows, monitor);
+  detail::standardize(shape);
+  double agreement = 0;
+  for (std::int64_t row = 0; row < (sign_from_first_member ? 1 : rows.rows); ++row) {
+    agreement += dot(rows[row], shape);
+  }
+  if (agreement < 0) {
+    for (double& value : shape) value = -value;
+  }
+  return shape;
+}
+
+}  // namespace kalta::clustering

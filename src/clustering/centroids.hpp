@@ -1,0 +1,23 @@
+#pragma once
+
+// The centroid of one cluster. These use the current arena, and give the same bits however many
+// threads it has. `members` are rows of `series`, and there is at least one.
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/monitor.hpp"
+#include "kalta/batch.hpp"
+
+namespace kalta::clustering {
+
+std::vector<double> mean_of(const Matrix& series, std::span<const std::int64_t> members);
+
+/// The z-normalised shape whose squared correlations with the members add up to the most, once each
+/// is delayed by its entry in `delays`. It is zeros if they are all constant.
+std::vector<double> shape_of(const Matrix& series, std::span<const std::int64_t> members,
+                             std::span<const std::int64_t> delays, bool sign_from_first_member,
+                             detail::Monitor& monitor);
+
+}  // namespace kalta::clustering
