@@ -5,8 +5,15 @@
 """
 
 from kalta import _core
+from kalta import clustering as clustering
+from kalta import dimensionality as dimensionality
+from kalta import distances as distances
+from kalta import linalg as linalg
 from kalta import opencl as opencl
+from kalta import polynomial as polynomial
 from kalta import random as random
+from kalta import regression as regression
+from kalta import regularization as regularization
 from kalta._devices import Device as Device
 from kalta._devices import DeviceInfo as DeviceInfo
 from kalta._devices import available_backends as available_backends

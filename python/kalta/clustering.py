@@ -1,0 +1,129 @@
+"""k-means and k-Shape, on any device. Series are finite and of one length: (series, samples)."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import ArrayLike
+
+from kalta._arguments import as_bool, as_int, as_optional_float
+from kalta._core import clustering as core
+from kalta._devices import DeviceLike
+from kalta._input import Floats, Integers, as_series
+from kalta._job import Progress, job
+from kalta._result import Result, axes, frame
+from kalta._rows import many
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from pandas import DataFrame
+
+__all__ = ["Clusters", "k_means", "k_shape"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Clusters(Result):
+    """The centroids, and which is nearest to each series."""
+
+    centroids: Floats
+    """Of shape (k, samples)."""
+    labels: Integers
+    """Each series' nearest centroid. Ties go to the lowest label."""
+    distances: Floats
+    """Each series' distance to that centroid."""
+    inertia: float
+    """The sum of the squares of those distances."""
+    iterations: int
+    converged: bool
+    """Whether it stopped by its rule, and not at max_iterations."""
+
+    def to_frame(self) -> DataFrame:
+        """A pandas frame with a row for each series."""
+        return frame({"label": self.labels, "distance": self.distances})
+
+    def plot(self, ax: Axes | None = None, **style: Any) -> Axes:
+        """Draws the centroids with matplotlib, on `ax` or in a new figure."""
+        ax = axes(ax)
+        for label, centroid in enumerate(self.centroids):
+            members = (self.labels == label).sum()
+            ax.plot(centroid, **{"label": f"{label}: {members} series", **style})
+        ax.legend()
+        return ax
+
+
+def _arguments(
+    rows: ArrayLike,
+    k: int,
+    seed: int,
+    starts: int,
+    max_iterations: int,
+    tolerance: float | None,
+    initial_centroids: ArrayLike | None,
+    initial_labels: ArrayLike | None,
+) -> Any:
+    labels = [] if initial_labels is None else as_series(initial_labels, "initial_labels").tolist()
+    return (
+        many(rows, "rows"),
+        as_int(k, "k"),
+        as_int(seed, "seed", 0, 2**64 - 1),
+        as_int(starts, "starts"),
+        as_int(max_iterations, "max_iterations"),
+        as_optional_float(tolerance, "tolerance"),
+        [] if initial_centroids is None else many(initial_centroids, "initial_centroids"),
+        [as_int(label, "an initial label") for label in labels],
+    )
+
+
+def k_means(
+    rows: ArrayLike,
+    k: int,
+    *,
+    seed: int = 0,
+    starts: int = 1,
+    max_iterations: int = 100,
+    tolerance: float | None = None,
+    initial_centroids: ArrayLike | None = None,
+    initial_labels: ArrayLike | None = None,
+    device: DeviceLike = None,
+    threads: int | None = None,
+    progress: Progress = False,
+) -> Clusters:
+    """Lloyd's k-means, under the Euclidean distance.
+
+    It keeps the best of `starts` k-means++ starts drawn from `seed`, unless it is given centroids
+    or labels to start from. It stops when no label changes or, with a `tolerance`, when the
+    centroids move no more than that in all. With max_iterations=0 it only assigns the series to
+    `initial_centroids`.
+    """
+    arguments = _arguments(
+        rows, k, seed, starts, max_iterations, tolerance, initial_centroids, initial_labels
+    )
+    return Clusters(**core.k_means(*(*arguments, False, job(device, threads, progress))))
+
+
+def k_shape(
+    rows: ArrayLike,
+    k: int,
+    *,
+    seed: int = 0,
+    starts: int = 1,
+    max_iterations: int = 100,
+    tolerance: float | None = None,
+    initial_centroids: ArrayLike | None = None,
+    initial_labels: ArrayLike | None = None,
+    sign_from_first_member: bool = False,
+    device: DeviceLike = None,
+    threads: int | None = None,
+    progress: Progress = False,
+) -> Clusters:
+    """k-Shape, which groups series by shape whatever their level, scale and shift in time.
+
+    It starts and stops as `k_means` does. The centroids are z-normalised, and take the sign that is
+    nearer their members' sum or, with `sign_from_first_member`, their first member.
+    """
+    arguments = _arguments(
+        rows, k, seed, starts, max_iterations, tolerance, initial_centroids, initial_labels
+    )
+    from_first = as_bool(sign_from_first_member, "sign_from_first_member")
+    return Clusters(**core.k_shape(*(*arguments, from_first, job(device, threads, progress))))

@@ -1,0 +1,20 @@
+"""Least squares, computed on the host."""
+
+from numpy.typing import ArrayLike
+
+from kalta._core import linalg as core
+from kalta._input import Floats
+from kalta._rows import many, one_or_many
+
+__all__ = ["least_squares"]
+
+
+def least_squares(a: ArrayLike, b: ArrayLike) -> Floats:
+    """The x that minimises |a @ x - b|, and of those the shortest.
+
+    `b` is one series with a point for each row of `a`, or a batch of shape (series, samples) that
+    gives an x in each row. That is the transpose of what numpy.linalg.lstsq takes and gives.
+    """
+    batch = one_or_many(b, "b")
+    solutions = core.least_squares(many(a, "a"), batch.series)
+    return solutions[0] if batch.is_single else solutions
