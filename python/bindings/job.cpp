@@ -22,7 +22,7 @@ std::stop_source& exiting() {
 void stop_jobs() {
   using namespace std::chrono_literals;
   exiting().request_stop();
-  const auto deadline = std::chrono::steady_clock::now() + 10s;
+  const auto deadline = std::chrono::steady_clock::now() + 60s;  // Compiling cannot be stopped.
   while (threads_in_library > 0 && std::chrono::steady_clock::now() < deadline) {
     std::this_thread::sleep_for(1ms);
   }
