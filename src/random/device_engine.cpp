@@ -151,8 +151,8 @@ class DeviceEngine final : public Engine {
     return words;
   }
 
-  /// Enough teams to keep an H100 evenly busy to the end (bench_random). XORWOW's jumps cost
-  /// the most, so it does better with fewer.
+  /// The best of 4 to 64 teams for each multiprocessor of an H100 (bench_random). XORWOW's jumps
+  /// cost the most, so it does better with fewer.
   [[nodiscard]] u32 wanted_teams() const {
     return (family_ == XORWOW ? 8 : 32) * device_.compute_units();
   }

@@ -138,7 +138,7 @@ class Generator::Stream {
             .shift = request.shift,
             .scale_float = request.scale_float,
             .shift_float = request.shift_float,
-            .seed = settings_.options.seed,
+            .keys = philox_keys(settings_.options.seed),
             .lanes = settings_.lanes};
     if (request.kind != POISSON_TABLE) return job;
     if (!poisson_ || poisson_->lambda != request.shift) {

@@ -61,16 +61,21 @@ class JoeKuoReader {
 /// Matousek's linear scramble ("On the L2-discrepancy for anchored boxes", 1998) and a digital
 /// shift. Each bit of a direction flips a random choice of the bits below it.
 void scramble(u64 seed, u32 index, Dimension& dimension) {
+  const PhiloxKeys keys = philox_keys(seed);
   const auto draw = [&](u32 block) {
     u32 words[4];
-    philox_block(seed, block, index, words);
+    philox_block(&keys, block, index, words);
     return u64{words[0]} << 32 | words[1];
   };
   std::array<u64, 64> columns{};
   for (u32 bit = 0; bit < 64; ++bit) columns[bit] = (draw(bit) | u64{1} << 63) >> (63 - bit);
-  for (u64& direction : dimension.directions) {
-    u64 left = std::exchange(direction, 0);
-    for (; left != 0; left &= left - 1) direction ^= columns[std::countr_zero(left)];
+  // The columns are summed four at a time, from a table of each four's sums.
+  const std::array<u64, 64> plain = std::exchange(dimension.directions, {});
+  for (u32 first = 0; first < 64; first += 4) {
+    std::array<u64, 16> sums{};
+    for (u32 i = 1; i < 16; ++i) sums[i] = sums[i & (i - 1)] ^ columns[first + std::countr_zero(i)];
+    // Direction k has only its highest k + 1 bits.
+    for (u32 k = 60 - first; k < 64; ++k) dimension.directions[k] ^= sums[plain[k] >> first & 15];
   }
   dimension.constant = draw(64);
 }

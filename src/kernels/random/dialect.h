@@ -12,8 +12,6 @@
 #define KALTA_FLOAT_TABLE __constant float
 #define KALTA_DOUBLE_TABLE __constant double
 #define KALTA_TABLE_POINTER __constant
-// OpenCL need not round a float's root correctly. A double's root, narrowed, always is.
-#define KALTA_EXACT_SQRT(x) ((float)sqrt((double)(x)))
 
 // A kernel that learns its kind only when it runs has just its general loops.
 #if defined(KALTA_ANY_KIND)
@@ -27,7 +25,6 @@
 #define KALTA_RANDOM_END }
 #define KALTA_CONSTANT_FN KALTA_FN constexpr
 #define KALTA_TABLE_POINTER const
-#define KALTA_EXACT_SQRT(x) sqrt(x)
 
 #if defined(__CUDACC__)
 // A float fits inside an instruction. A double is cheapest when read from constant memory.

@@ -103,8 +103,7 @@ KALTA_FN u64 output_of_float_normal(Family family, Kind kind, const Job* job, fl
 KALTA_FN void normal_pair_float(Family family, u32 first, u32 second, float* sine, float* cosine) {
   const float angle = family == MRG32K3A ? uniform_float(family, second) * 0x1.921fb6p+2f
                                          : (float)second * 0x1.921fb6p-30f + 0x1.921fb6p-31f;
-  polar_float(KALTA_EXACT_SQRT(minus_two_log_float(uniform_float(family, first))), angle, sine,
-              cosine);
+  polar_float(sqrt_float(minus_two_log_float(uniform_float(family, first))), angle, sine, cosine);
 }
 
 /// Two outputs from two words or, for doubles from XORWOW and Philox, from four.

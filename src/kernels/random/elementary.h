@@ -29,6 +29,23 @@ KALTA_FN double horner_double(KALTA_TABLE_POINTER double* terms, u32 count, doub
   return sum;
 }
 
+/// The correctly rounded root of 0, or of a finite number above 2^-100.
+KALTA_FN float sqrt_float(float x) {
+#if defined(__OPENCL_VERSION__)
+  // OpenCL need not round a float's root correctly. A double's root, narrowed, always is.
+  return (float)sqrt((double)x);
+#elif defined(__CUDA_ARCH__)
+  // One Newton step, as in CUDA's own root, but without its branch for the other numbers, which
+  // keeps the work on neighbouring values from overlapping.
+  float inverse;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(fmaxf(x, 0x1p-100f)));
+  const float root = x * inverse;
+  return fma(fma(-root, root, x), 0.5f * inverse, root);
+#else
+  return sqrt(x);
+#endif
+}
+
 /// -2 log(x), for a positive normal number. x is split as 2^e (1 + t), with 1 + t within a factor
 /// of sqrt(2) of 1, so that the result stays accurate near x = 1.
 KALTA_FN float minus_two_log_float(float x) {
@@ -93,7 +110,7 @@ KALTA_FN double exp_double(double x) {
 /// probability q. `in_tail` says that q is under 2^-11, where another polynomial applies.
 KALTA_FN float quantile_float(float q, bool in_tail) {
   const float w = minus_two_log_float(q * (2.0f - q));
-  return (1.0f - q) * (in_tail ? KALTA_POLYNOMIAL(tail, float, KALTA_EXACT_SQRT(w) - 6.0f)
+  return (1.0f - q) * (in_tail ? KALTA_POLYNOMIAL(tail, float, sqrt_float(w) - 6.0f)
                                : KALTA_POLYNOMIAL(quantile, float, w - 7.0f));
 }
 

@@ -30,6 +30,7 @@ enum {
   JUMP_STRIDE = 256,
   XORWOW_JUMP_WORDS = 5,
   MRG_JUMP_WORDS = 18,
+  PHILOX_ROUNDS = 10,
 
   MTGP_STATE_WORDS = 351,
   /// A lane's turn in the stream, in outputs.
@@ -54,6 +55,21 @@ enum {
   SOBOL_DIMENSION_WORDS = 130
 };
 
+/// Philox's key in each round. A GPU would otherwise work them out again for every block.
+typedef struct PhiloxKeys {
+  u32 low[PHILOX_ROUNDS];
+  u32 high[PHILOX_ROUNDS];
+} PhiloxKeys;
+
+KALTA_FN PhiloxKeys philox_keys(u64 seed) {
+  PhiloxKeys keys;
+  for (u32 round = 0; round < PHILOX_ROUNDS; ++round) {
+    keys.low[round] = (u32)seed + round * 0x9E3779B9U;
+    keys.high[round] = (u32)(seed >> 32) + round * 0xBB67AE85U;
+  }
+  return keys;
+}
+
 /// One contiguous piece of a call. An item is what a lane makes in one turn: a Box-Muller pair, the
 /// four outputs of a Philox block, or one output.
 typedef struct {
@@ -62,8 +78,7 @@ typedef struct {
   double shift;
   float scale_float;
   float shift_float;
-  /// Philox's key.
-  u64 seed;
+  PhiloxKeys keys;
   /// Where the piece starts. For XORWOW, MRG32K3A and Philox, the first item's lane. For MTGP32,
   /// the output within a turn of all lanes. For MT19937, how many outputs of the round that the
   /// state holds are used up. For Sobol, the first point.

@@ -99,20 +99,16 @@ KALTA_FN u32 next_word(Family family, Lane* lane) {
   return p > q ? p - q : p - q + KALTA_MRG_M1;
 }
 
-KALTA_FN u32 philox_key(u64 key, u32 round, u32 word) {
-  return word == 0 ? (u32)key + round * 0x9E3779B9U : (u32)(key >> 32) + round * 0xBB67AE85U;
-}
-
 /// The four words of the counter (block, lane, 0).
-KALTA_FN void philox_block(u64 key, u64 block, u32 lane, u32* words) {
+KALTA_FN void philox_block(const PhiloxKeys* keys, u64 block, u32 lane, u32* words) {
   u32 c0 = (u32)block, c1 = (u32)(block >> 32), c2 = lane, c3 = 0;
   KALTA_UNROLL
-  for (u32 round = 0; round < 10; ++round) {
+  for (u32 round = 0; round < PHILOX_ROUNDS; ++round) {
     const u64 p = (u64)KALTA_PHILOX_FACTOR_0 * c0;
     const u64 q = (u64)KALTA_PHILOX_FACTOR_2 * c2;
-    c0 = (u32)(q >> 32) ^ c1 ^ philox_key(key, round, 0);
+    c0 = (u32)(q >> 32) ^ c1 ^ keys->low[round];
     c1 = (u32)q;
-    c2 = (u32)(p >> 32) ^ c3 ^ philox_key(key, round, 1);
+    c2 = (u32)(p >> 32) ^ c3 ^ keys->high[round];
     c3 = (u32)p;
   }
   words[0] = c0;
@@ -216,7 +212,7 @@ KALTA_FN void next_item(Family family, Kind kind, const Job* job, PoissonCells c
   KALTA_UNROLL
   for (u32 k = 0; k < item_draws(family, kind); ++k) {
     if (family == PHILOX) {
-      philox_block(job->seed, lane->block++, lane->index, words + 4 * k);
+      philox_block(&job->keys, lane->block++, lane->index, words + 4 * k);
     } else {
       words[k] = next_word(family, lane);
     }

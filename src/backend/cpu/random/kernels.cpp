@@ -44,7 +44,7 @@ HWY_INLINE void prefetch(const void* first, size_t bytes) {
 
 /// Makes the next block of each lane. This one loop is written with vectors, as the compiler does
 /// not see that the words can stay in 64-bit lanes, whose high halves the multiply ignores.
-HWY_NOINLINE void philox_blocks(u64 key, u32* state, u32 first_lane, size_t width,
+HWY_NOINLINE void philox_blocks(const PhiloxKeys& keys, u32* state, u32 first_lane, size_t width,
                                 u32 (*words)[LANE_TILE]) {
   size_t i = 0;
 #if HWY_TARGET != HWY_SCALAR && !HWY_HAVE_SCALABLE
@@ -61,13 +61,13 @@ HWY_NOINLINE void philox_blocks(u64 key, u32* state, u32 first_lane, size_t widt
       c[chain][3] = hn::Zero(wide);
     }
     KALTA_UNROLL
-    for (u32 round = 0; round < 10; ++round) {
+    for (u32 round = 0; round < PHILOX_ROUNDS; ++round) {
       for (auto& [c0, c1, c2, c3] : c) {
         const auto p = hn::MulEven(hn::BitCast(halves, c0), hn::Set(halves, KALTA_PHILOX_FACTOR_0));
         const auto q = hn::MulEven(hn::BitCast(halves, c2), hn::Set(halves, KALTA_PHILOX_FACTOR_2));
-        c0 = hn::Xor3(hn::ShiftRight<32>(q), c1, hn::Set(wide, philox_key(key, round, 0)));
+        c0 = hn::Xor3(hn::ShiftRight<32>(q), c1, hn::Set(wide, keys.low[round]));
         c1 = q;
-        c2 = hn::Xor3(hn::ShiftRight<32>(p), c3, hn::Set(wide, philox_key(key, round, 1)));
+        c2 = hn::Xor3(hn::ShiftRight<32>(p), c3, hn::Set(wide, keys.high[round]));
         c3 = p;
       }
     }
@@ -81,7 +81,7 @@ HWY_NOINLINE void philox_blocks(u64 key, u32* state, u32 first_lane, size_t widt
   for (; i < width; ++i) {
     u32 block[4];
     load_lane(PHILOX, state + i, first_lane + i, &lane);
-    philox_block(key, lane.block, lane.index, block);
+    philox_block(&keys, lane.block, lane.index, block);
     for (size_t k = 0; k < 4; ++k) words[k][i] = block[k];
   }
   KALTA_INDEPENDENT
@@ -120,7 +120,7 @@ HWY_INLINE void make_philox_row(const Job& job, const double* cells, u32* state,
   constexpr size_t count = 4 * item_draws(PHILOX, kind);
   HWY_ALIGN u32 words[count][LANE_TILE];
   for (size_t k = 0; k < count; k += 4)
-    philox_blocks(job.seed, state, first_lane, width, words + k);
+    philox_blocks(job.keys, state, first_lane, width, words + k);
   KALTA_INDEPENDENT
   for (size_t i = 0; i < width; ++i) {
     u32 item[8] = {};
