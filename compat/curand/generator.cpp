@@ -18,7 +18,8 @@ struct curandGenerator_st {
         is_host_(device.backend() == Backend::cpu),
         generator_(is_test_ ? Algorithm::philox : static_cast<Algorithm>(type),
                    {.scramble = curand::chosen_scramble(), .check_moments = false},
-                   {.device = device}) {}
+                   {.device = device}),
+        ordering_(*generator_.options().ordering) {}
 
   void set_stream(cudaStream_t stream) { stream_ = stream; }
 
@@ -37,8 +38,12 @@ struct curandGenerator_st {
 
   void set_ordering(random::Ordering ordering) {
     require(!is_host_ || ordering != random::Ordering::dynamic, CURAND_STATUS_OUT_OF_RANGE);
-    if (ordering == generator_.options().ordering) return;
-    generator_.set_ordering(ordering);
+    if (ordering == ordering_) return;
+    // Only on a device does MT19937 take BEST, which is its one layout again.
+    const bool is_alias = !is_host_ && generator_.algorithm() == Algorithm::mt19937 &&
+                          ordering == random::Ordering::best;
+    generator_.set_ordering(is_alias ? random::Ordering::pseudo_default : ordering);
+    ordering_ = ordering;
     resume();
   }
 
@@ -93,13 +98,20 @@ struct curandGenerator_st {
 
   /// Kalta's setters go back to the offset. cuRAND's carry on, where the generator has one.
   void resume() {
-    if (!is_twister()) set_offset(resume_offset_);
+    if (is_twister()) return;
+    if (resume_offset_ == 0) {
+      // Philox keeps its place within the very first block.
+      generator_.set_offset(philox_place_);
+    } else {
+      set_offset(resume_offset_);
+    }
   }
 
   /// cuRAND creates its undocumented test generator, but what that makes is not reproduced.
   bool is_test_;
   bool is_host_;
   random::Generator generator_;
+  random::Ordering ordering_;
   cudaStream_t stream_ = nullptr;
   /// The last offset set, plus the items since: outputs, Box-Muller pairs, Sobol points or, oddly,
   /// Philox's blocks of four.

@@ -1,6 +1,7 @@
 """libkalta_curand as an FFI binding meets it, beside NVIDIA's library where that is present."""
 
 import ctypes
+import functools
 import hashlib
 import os
 import random
@@ -33,26 +34,49 @@ GENERATE = {
 }
 
 
+@functools.cache
+def pinned_memory():
+    """The CUDA driver, and host memory that a GPU can write to."""
+    try:
+        driver = ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        pytest.skip("there is no CUDA driver")
+    if driver.cuInit(0) != 0:
+        pytest.skip("there is no CUDA device")
+    context, memory, size = c_void_p(), c_void_p(), 1 << 16
+    assert driver.cuDevicePrimaryCtxRetain(byref(context), 0) == 0
+    assert driver.cuCtxSetCurrent(context) == 0
+    assert driver.cuMemAllocHost_v2(byref(memory), c_size_t(size)) == 0
+    return driver, (ctypes.c_char * size).from_address(memory.value)
+
+
 class Generator:
-    def __init__(self, path, kind):
+    def __init__(self, path, kind, on_device=False):
+        self.driver, self.memory = pinned_memory() if on_device else (None, bytearray(1 << 16))
         self.library = ctypes.CDLL(str(path))
         self.handle = c_void_p()
-        assert self.library.curandCreateGeneratorHost(byref(self.handle), kind) == 0
+        create = "curandCreateGenerator" if on_device else "curandCreateGeneratorHost"
+        assert getattr(self.library, create)(byref(self.handle), kind) == 0
 
     def call(self, name, *arguments):
         return getattr(self.library, "curand" + name)(self.handle, *arguments)
 
     def generate(self, name, count, *arguments):
-        values = np.zeros(count, GENERATE[name][0])
-        return self.call("Generate" + name, values.ctypes, c_size_t(count), *arguments), values
+        values = np.frombuffer(self.memory, GENERATE[name][0])[:count]
+        values[:] = 0
+        status = self.call("Generate" + name, values.ctypes, c_size_t(count), *arguments)
+        assert self.driver is None or self.driver.cuCtxSynchronize() == 0
+        return status, values.copy()
 
 
-def random_setting(choose):
+def random_setting(choose, on_device):
+    # A device takes DYNAMIC, whose stream is Kalta's own.
+    orderings = [100, 101, 102, 103, 201, 7] + ([] if on_device else [104])
     return choose.choice(
         [
             ("SetPseudoRandomGeneratorSeed", c_uint64(choose.choice([0, 1, 2**63 + 5]))),
             ("SetGeneratorOffset", c_uint64(choose.choice([0, 3, 70001, 2**32 - 9, 2**50 + 2]))),
-            ("SetGeneratorOrdering", choose.choice([100, 101, 102, 103, 104, 201, 7])),
+            ("SetGeneratorOrdering", choose.choice(orderings)),
             ("SetQuasiRandomGeneratorDimensions", choose.choice([0, 1, 2, 3, 20001])),
             ("SetStream", None),
             ("GenerateSeeds",),
@@ -61,17 +85,23 @@ def random_setting(choose):
 
 
 @needs_curand
-@pytest.mark.parametrize("kind", [100, 121, 141, 161, 200, 202, 203, 204])
-def test_any_sequence_of_calls_matches_nvidia(kind, monkeypatch):
+@pytest.mark.parametrize("place", ["host", "device"])
+@pytest.mark.parametrize("kind", [100, 121, 141, 142, 161, 200, 202, 203, 204])
+def test_any_sequence_of_calls_matches_nvidia(kind, place, monkeypatch):
+    on_device = place == "device"
+    if kind == 142 and not on_device:
+        pytest.skip("NVIDIA's host generator takes seconds for each seeding of MT19937")
     monkeypatch.setenv("KALTA_CURAND_LIBRARY", REAL)
     choose = random.Random(kind)
-    ours, real = Generator(OURS, kind), Generator(REAL, kind)
+    ours, real = Generator(OURS, kind, on_device), Generator(REAL, kind, on_device)
     history = []
     for step in range(150):
-        if step == 0 or choose.random() < 0.3:
-            setting = random_setting(choose)
+        # On a device, NVIDIA's MTGP32 does not start afresh when it is seeded again.
+        if step == 0 or (choose.random() < 0.3 and not (kind == 141 and on_device)):
+            setting = random_setting(choose, on_device)
             # NVIDIA takes a second for each seeding of MRG32K3A in its other orderings.
-            if kind == 121 and (step == 0 or setting[0] == "SetGeneratorOrdering"):
+            is_slow = kind == 121 and not on_device
+            if is_slow and (step == 0 or setting[0] == "SetGeneratorOrdering"):
                 setting = ("SetGeneratorOrdering", 103)
             history.append(setting)
             assert ours.call(*setting) == real.call(*setting), history
@@ -90,6 +120,19 @@ def test_any_sequence_of_calls_matches_nvidia(kind, monkeypatch):
         else:
             assert np.array_equal(values, real_values), history
     assert ours.call("DestroyGenerator") == real.call("DestroyGenerator") == 0
+
+
+@needs_curand
+@pytest.mark.parametrize("place", ["host", "device"])
+@pytest.mark.parametrize("count", [1, 3, 4, 6])
+def test_philox_resumes_as_nvidias_does_near_its_start(count, place):
+    def words(path):
+        generator = Generator(path, 161, place == "device")
+        generator.generate("", count)
+        generator.call("SetPseudoRandomGeneratorSeed", c_uint64(1))
+        return generator.generate("", 9)[1].tolist()
+
+    assert words(OURS) == words(REAL)
 
 
 def exports(path):
