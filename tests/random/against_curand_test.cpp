@@ -52,11 +52,8 @@ void expect_agreement(Generator& ours, RealCurand& real, const Call& call) {
     EXPECT_LE(differing, 2 + call.count / 1000);
   } else if (call.distribution.index() < 2 || poisson) {
     EXPECT_TRUE(same_words(words, expected));
-  } else if (call.dtype == DType::float32 || (ours.algorithm() == Algorithm::mtgp32 &&
-                                              std::holds_alternative<Normal>(call.distribution))) {
-    EXPECT_LE(call.dtype == DType::float32 ? largest_error<float>(words, expected, call)
-                                           : largest_error<double>(words, expected, call),
-              4e-6);
+  } else if (call.dtype == DType::float32) {
+    EXPECT_LE(largest_error<float>(words, expected, call), 4e-6);
   } else {
     EXPECT_LE(largest_error<double>(words, expected, call), 1e-13);
   }

@@ -27,7 +27,7 @@ GENERATE = {
     "Uniform": ("f4", [], 0),
     "UniformDouble": ("f8", [], 0),
     "Normal": ("f4", [c_float(1), c_float(-1)], 4e-6),
-    "NormalDouble": ("f8", [c_double(1), c_double(0.5)], 4e-6),
+    "NormalDouble": ("f8", [c_double(1), c_double(0.5)], 1e-13),
     "LogNormal": ("f4", [c_float(-1), c_float(0.25)], 4e-6),
     "LogNormalDouble": ("f8", [c_double(0), c_double(0.25)], 1e-13),
     "Poisson": ("u4", [c_double(6.5)], 0),
@@ -115,6 +115,9 @@ def test_any_sequence_of_calls_matches_nvidia(kind, place, monkeypatch):
         status, values = ours.generate(name, count, *arguments)
         real_status, real_values = real.generate(name, count, *arguments)
         assert status == real_status, history
+        # NVIDIA's doubles from MTGP32 are floats, which its device computes less exactly.
+        if (kind, name, place) == (141, "NormalDouble", "device"):
+            tolerance = 4e-6
         if tolerance:
             assert np.allclose(values, real_values, rtol=0, atol=tolerance), history
         else:

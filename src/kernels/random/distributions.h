@@ -135,11 +135,15 @@ KALTA_FN bool is_in_tail(Kind kind, u32 word) {
 KALTA_FN u64 word_output(Family family, Kind kind, const Job* job, PoissonCells cells, u32 word,
                          u32 extra, bool in_tail) {
   if (!needs_normal(kind)) return flat_output(family, kind, job, cells, word, extra);
-  // cuRAND's normal doubles from MTGP32 are floats, widened.
   if (!is_double(kind) || (family == MTGP32 && kind == NORMAL_DOUBLE)) {
     const bool is_upper = word > 1U << 31;
+    const float q = fma((float)(is_upper ? ~word : word), 0x1p-31f, 0x1p-32f);
+    // cuRAND's normal doubles from MTGP32 are floats, widened. To agree with them as doubles,
+    // erfcinv must be rounded correctly before its product with the root of 2.
     const float size =
-        quantile_float(fma((float)(is_upper ? ~word : word), 0x1p-31f, 0x1p-32f), in_tail);
+        is_double(kind)
+            ? 0x1.6a09e6p+0f * (float)(quantile_double((double)q, in_tail) * 0x1.6a09e667f3bcdp-1)
+            : quantile_float(q, in_tail);
     return output_of_float_normal(family, kind, job, is_upper ? size : -size);
   }
   const bool is_upper = (family == SOBOL64 && extra >> 11 != 0 ? word | 1 : word) > 1U << 31;
