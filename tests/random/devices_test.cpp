@@ -77,6 +77,13 @@ TEST_P(Streams, DeviceMemoryGetsTheSameValues) {
   }
 }
 
+TEST_P(Streams, AUniformOfOneGivesANormalOfZero) {
+  // With this seed, every draw is the largest there is.
+  Generator generator(Algorithm::mrg32k3a, {.seed = 0xaaaaaaaa55555555}, {.device = device()});
+  EXPECT_EQ(generator.uniform<float>(2), std::vector<float>(2, 1));
+  EXPECT_EQ(generator.normal<float>(2), std::vector<float>(2, 0));
+}
+
 TEST_P(Streams, SettersRestartTheStream) {
   Generator generator(Algorithm::xorwow, {.offset = 9}, {.device = device()});
   const auto expect_start = [&](const GeneratorOptions& options) {
