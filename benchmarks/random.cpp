@@ -1,6 +1,6 @@
 // Kalta's random streams beside cuRAND's, as a Markdown table.
 //
-//   bench_random [DEVICE [LOG2_COUNT [all]]]
+//   bench_random [DEVICE [LOG2_COUNT [all]]] [| python benchmarks/table.py --chart FILE.svg]
 //
 // On "cpu/1", the default, the peer is cuRAND's host generator, which has one thread. On a CUDA
 // device it is cuRAND's device generator. Both write to the same memory, on the device. "all" adds
@@ -52,15 +52,16 @@ constexpr Stream streams[] = {{Algorithm::xorwow},
                               {Algorithm::philox, Ordering::dynamic, false}};
 
 struct Column {
+  std::string_view name;
   Distribution distribution;
   DType dtype;
   /// How far the two libraries' values may differ. cuRAND's normal doubles from MTGP32 are floats.
   double tolerance;
 };
 
-const Column columns[] = {{Uniform{}, DType::float32, 0},
-                          {Normal{}, DType::float32, 4e-6},
-                          {Normal{}, DType::float64, 4e-6}};
+const Column columns[] = {{"Uniform float", Uniform{}, DType::float32, 0},
+                          {"Normal float", Normal{}, DType::float32, 4e-6},
+                          {"Normal double", Normal{}, DType::float64, 4e-6}};
 
 double seconds_for(const std::function<void()>& work) {
   const auto start = std::chrono::steady_clock::now();
@@ -118,8 +119,8 @@ class Benchmark {
     std::optional<Generator> ours;
     std::optional<RealCurand> peer;
     DeviceArray one(1, DType::float32, device_);
-    fmt::print("| {} {} | {:.1f}", to_string(stream.algorithm),
-               is_sobol ? "" : to_string(stream.ordering),
+    fmt::print("| {}{} | {:.1f}", to_string(stream.algorithm),
+               is_sobol || stream.is_main ? "" : fmt::format(" {}", to_string(stream.ordering)),
                1e3 * seconds_for([&] {
                  ours.emplace(stream.algorithm, options, Execution{.device = device_})
                      .fill(one, Uniform{});
@@ -167,7 +168,7 @@ class Benchmark {
     const std::vector<double> answer = peer ? last_values(values) : std::vector<double>{};
     const double rate = rate_of(run_ours, count_, spread_);
     fmt::print(" | {:.3g}", rate);
-    if (peer == nullptr) return;
+    if (peer == nullptr) return fmt::print(" |");
 
     run_peer();
     const bool is_same = stream.ordering == Ordering::dynamic ||
@@ -176,7 +177,7 @@ class Benchmark {
                          });
     agrees_ &= is_same;
     const double peer_rate = rate_of(run_peer, count_, spread_);
-    fmt::print(" / {:.3g} = {:.2f}x{}", peer_rate, rate / peer_rate,
+    fmt::print(" / {:.3g} | {:.2f}x{}", peer_rate, rate / peer_rate,
                is_same ? "" : " DIFFERENT VALUES");
     if (stream.is_main && (device_.is_gpu() || column.dtype == DType::float32)) {
       ratios_.push_back(rate / peer_rate);
@@ -198,10 +199,11 @@ int main(int argc, char** argv) try {
                                     : device.is_gpu() ? 29
                                                       : 24,
                                     2, 40);
-  fmt::print("{}, 2^{} values a call. Billions of values a second, Kalta / cuRAND.\n\n",
+  fmt::print("{}, 2^{} values a call. Rates are billions of values a second, Kalta / cuRAND.\n\n",
              device.name(), log2_count);
-  fmt::print("| Stream | First value, ms | Uniform float | Normal float | Normal double |\n");
-  fmt::print("|---|---|---|---|---|\n");
+  fmt::print("| Stream | First value, ms ");
+  for (const Column& column : columns) fmt::print("| {0}, rate | {0} ", column.name);
+  fmt::print("|\n|---|---|---|---|---|---|---|---|\n");
   Benchmark benchmark(device, std::int64_t{1} << log2_count);
   for (const Stream& stream : streams) {
     if (stream.is_main || argc > 3) benchmark.print_row(stream);
