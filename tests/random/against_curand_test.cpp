@@ -11,8 +11,6 @@
 namespace kalta::testing {
 namespace {
 
-using namespace random;
-
 template <class T>
 T value_at(const Words& words, std::int64_t i) {
   T value;

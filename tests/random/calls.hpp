@@ -13,12 +13,10 @@
 
 namespace kalta::testing {
 
-using random::Algorithm;
-using random::Generator;
-using random::Ordering;
+using namespace random;
 
 struct Call {
-  random::Distribution distribution;
+  Distribution distribution;
   DType dtype;
   std::int64_t count;
 
@@ -42,7 +40,6 @@ inline Words draw(Generator& generator, const Call& call) {
 
 /// One call of each kernel, with each way of making Poisson values.
 inline std::vector<Call> every_call(const Generator& generator, std::int64_t count) {
-  using namespace random;
   std::vector<Call> calls{{Bits{}, generator.bits_dtype(), count}};
   for (const DType dtype : {DType::float32, DType::float64}) {
     calls.push_back({Uniform{}, dtype, count});

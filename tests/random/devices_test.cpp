@@ -13,8 +13,6 @@
 namespace kalta::testing {
 namespace {
 
-using namespace random;
-
 const Execution one_thread{.device = "cpu", .threads = 1};
 
 /// Runs `test(on the device, on one thread of the CPU)`.

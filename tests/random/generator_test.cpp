@@ -11,7 +11,6 @@
 namespace kalta::testing {
 namespace {
 
-using namespace random;
 using ::testing::HasSubstr;
 
 TEST(Generator, SplittingACallChangesNothing) {

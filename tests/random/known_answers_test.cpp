@@ -10,8 +10,6 @@
 namespace kalta::testing {
 namespace {
 
-using namespace random;
-
 template <class Word>
 std::uint64_t digest(const std::vector<Word>& words, std::uint64_t hash = 0) {
   for (const Word word : words) {

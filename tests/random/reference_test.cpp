@@ -13,8 +13,6 @@
 namespace kalta::testing {
 namespace {
 
-using namespace random;
-
 constexpr std::size_t dynamic_lanes = 16384;
 
 Words dynamic_words(Algorithm algorithm, std::int64_t count) {
