@@ -71,11 +71,12 @@ class Stream {
  public:
   Stream(std::string_view algorithm, const random::GeneratorOptions& options, const Job& job)
       : job_(job), generator_(job.run([&](const Execution& execution) {
-          return random::Generator(
-              algorithm, options,
-              {.device = execution.device,
-               .threads = execution.threads,
-               .on_progress = [this](const Progress& progress) { call_->on_progress(progress); }});
+          return random::Generator(algorithm, options,
+                                   {.device = execution.device,
+                                    .threads = execution.threads,
+                                    .on_progress = [this](const Progress& progress) {
+                                      if (call_->on_progress) call_->on_progress(progress);
+                                    }});
         })) {}
 
   random::Generator& generator() { return generator_; }
