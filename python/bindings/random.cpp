@@ -74,9 +74,11 @@ class Stream {
           return random::Generator(algorithm, options,
                                    {.device = execution.device,
                                     .threads = execution.threads,
-                                    .on_progress = [this](const Progress& progress) {
-                                      if (call_->on_progress) call_->on_progress(progress);
-                                    }});
+                                    .on_progress =
+                                        [this](const Progress& progress) {
+                                          if (call_->on_progress) call_->on_progress(progress);
+                                        },
+                                    .stop = execution.stop});
         })) {}
 
   random::Generator& generator() { return generator_; }
