@@ -23,7 +23,8 @@ struct Discord {
 
 /// The discords of any profile (Keogh et al., "HOT SAX", 2005), the most distant first. Each is the
 /// most distant window that overlaps none before it; ties go to the earlier window. A window with
-/// no neighbour, such as one that holds a gap, is never a discord.
+/// no neighbour, such as one that holds a gap, is never a discord. In a profile of k neighbours the
+/// k-th counts, so that an anomaly which occurs up to k times is still found.
 ///
 /// It takes O(n log n) time. Throws InvalidArgument if `top` is negative or the profile is
 /// malformed.

@@ -38,12 +38,11 @@ struct Motif {
 /// window.
 ///
 /// - Any two occurrences, of one motif or of two, start more than half a window apart, and more
-/// than
-///   the profile's exclusion. A window whose neighbour is nearer than that starts no motif.
+///   than the profile's exclusion. A window whose neighbour is nearer than that starts no motif.
 /// - No occurrence holds a gap, or has over half its values in one stuck run: a run of equal values
 ///   that is at least a window long.
 ///
-/// Each motif takes O(n * window) time on the CPU. Throws InvalidArgument if the profile is not a
+/// Each motif takes O(n log n) time on the CPU. Throws InvalidArgument if the profile is not a
 /// self-join of a series of this length, or if an option is negative.
 KALTA_API std::vector<Motif> motifs(SeriesView series, const MatrixProfile& profile,
                                     const MotifOptions& options = {},

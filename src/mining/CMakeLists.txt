@@ -5,11 +5,10 @@ if(NOT KALTA_KISSFFT_INCLUDE_DIR)
 endif()
 target_include_directories(kalta_objects SYSTEM PRIVATE ${KALTA_KISSFFT_INCLUDE_DIR})
 
-target_sources(kalta_objects PRIVATE
-  discords.cpp
-  motifs.cpp
-  ranking.cpp
-  values.cpp
-  variogram.cpp
-  window.cpp
-  window_distances.cpp)
+file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/backend/cpu/mining/*.cpp)
+file(GLOB operations CONFIGURE_DEPENDS *.cpp)
+target_sources(kalta_objects PRIVATE ${operations} ${kernels})
+
+# GCC vectorises a choice between two numbers only without traps.
+set_source_files_properties(${kernels} TARGET_DIRECTORY kalta_objects
+                            PROPERTIES COMPILE_OPTIONS -fno-trapping-math)

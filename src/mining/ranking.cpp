@@ -9,10 +9,10 @@
 
 namespace kalta::mining {
 
-std::vector<std::int64_t> ranked(std::span<const double> keys, Order order) {
+std::vector<std::int64_t> ranked(std::span<const double> keys, Order order, double greatest) {
   std::vector<std::int64_t> positions;
   for (std::int64_t i = 0; i < std::ssize(keys); ++i) {
-    if (std::isfinite(keys[i])) positions.push_back(i);
+    if (std::isfinite(keys[i]) && keys[i] <= greatest) positions.push_back(i);
   }
   const double sign = order == Order::lowest_first ? 1 : -1;
   std::stable_sort(positions.begin(), positions.end(),
@@ -27,11 +27,13 @@ void Vacancies::take(std::int64_t first, std::int64_t last) {
 
 void check_request(std::string_view operation, const MatrixProfile& profile, std::int64_t top) {
   if (top < 0) throw InvalidArgument(fmt::format("{}: top is {}; use 0 or more", operation, top));
-  const auto windows = std::ssize(profile.distance);
-  bool fits = profile.window > 0 && std::ssize(profile.index) == windows;
-  for (std::int64_t i = 0; fits && i < windows; ++i) {
-    fits = !std::isfinite(profile.distance[i]) ||
-           (profile.index[i] >= 0 && (!profile.self_join || profile.index[i] < windows));
+  const auto size = std::ssize(profile.distance);
+  bool fits = profile.window > 0 && profile.k > 0 && size % profile.k == 0 &&
+              std::ssize(profile.index) == size;
+  const std::int64_t windows = fits ? window_count(profile) : 0;
+  for (std::int64_t i = 0; fits && i < size; ++i) {
+    fits = (profile.index[i] >= 0 || !std::isfinite(profile.distance[i])) &&
+           (!profile.self_join || profile.index[i] < windows);
   }
   if (!fits) {
     throw InvalidArgument(fmt::format(

@@ -116,7 +116,7 @@ TEST(Discords, MatchTheNaiveReference) {
 TEST(Discords, SkipGapsAndBreakTiesByPosition) {
   const MatrixProfile profile{
       .distance = {1, INFINITY, 2, 2, 1, 2, 1}, .index = {6, -1, 6, 6, 0, 0, 0}, .window = 3};
-  EXPECT_THAT(starts_of(discords(profile)), testing::ElementsAre(2, 5));
+  EXPECT_THAT(starts_of(discords(profile)), ::testing::ElementsAre(2, 5));
 }
 
 TEST(Motifs, MatchTheNaiveReference) {
@@ -149,7 +149,8 @@ TEST(Motifs, GatherAPlantedPatternAndPassOverStuckRuns) {
   for (const SeriesView view : {SeriesView(series), SeriesView(counts)}) {
     for (const bool normalize : {true, false}) {
       const Motif top = motifs(view, matrix_profile(view, 50, {.normalize = normalize})).at(0);
-      EXPECT_THAT(starts_of(top.occurrences), testing::UnorderedElementsAre(200, 900, 2100, 3500));
+      EXPECT_THAT(starts_of(top.occurrences),
+                  ::testing::UnorderedElementsAre(200, 900, 2100, 3500));
     }
   }
 }
