@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "backend/cpu/parallel.hpp"
+#include "core/large_pages.hpp"
 #include "regression/curve.hpp"
 #include "regression/decompositions.hpp"
 
@@ -37,7 +38,7 @@ Vector sum_over(std::int64_t rows, std::int64_t length, Add add) {
 Matrix aligned(const Matrix& series, std::span<const std::int64_t> members,
                std::span<const std::int64_t> delays) {
   const std::int64_t length = series.columns;
-  Matrix rows{std::ssize(members), length, Vector(members.size() * length)};
+  Matrix rows{std::ssize(members), length, detail::large_vector(std::ssize(members) * length)};
   cpu::for_each_piece(rows.rows, rows_per_piece(length), [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t row = begin; row < end; ++row) {
       const std::int64_t delay = std::clamp(delays[members[row]], -length, length);

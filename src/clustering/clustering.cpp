@@ -9,9 +9,11 @@
 
 #include "backend/cpu/arena.hpp"
 #include "backend/cpu/each_series.hpp"
+#include "backend/cpu/parallel.hpp"
 #include "clustering/assigner.hpp"
 #include "clustering/centroids.hpp"
 #include "core/float64.hpp"
+#include "core/large_pages.hpp"
 #include "kalta/error.hpp"
 #include "kalta/random.hpp"
 #include "regression/curve.hpp"
@@ -59,15 +61,21 @@ void check(Method method, const BatchView& rows, std::int64_t k, const Options& 
 
 /// A copy, z-normalised for k-Shape.
 Matrix prepared(Method method, const BatchView& rows, std::string_view what) {
-  Matrix copy{rows.size(), rows.longest(), rows.to_float64().values};
-  for (std::int64_t row = 0; row < copy.rows; ++row) {
-    if (!detail::all_finite(copy[row])) {
-      throw InvalidArgument(fmt::format("{}: {} {} holds NaN or infinity; fill its gaps or drop it",
-                                        name_of(method), what, row));
+  const std::int64_t length = rows.longest();
+  Matrix copy{rows.size(), length, detail::large_vector(rows.total_length())};
+  std::vector<char> is_finite(copy.rows);
+  constexpr std::int64_t values_per_piece = 1 << 16;
+  cpu::for_each_piece(copy.rows, 1 + values_per_piece / length, [&](auto begin, auto end) {
+    for (std::int64_t row = begin; row < end; ++row) {
+      const std::span<double> values(&copy.values[row * length], length);
+      detail::copy_as_float64(rows[row], values.data());
+      is_finite[row] = detail::all_finite(values) ? 1 : 0;
+      if (is_finite[row] != 0 && method == Method::k_shape) detail::standardize(values);
     }
-    if (method == Method::k_shape) {
-      detail::standardize({&copy.values[row * copy.columns], copy[row].size()});
-    }
+  });
+  if (const auto gap = std::ranges::find(is_finite, 0); gap != is_finite.end()) {
+    throw InvalidArgument(fmt::format("{}: {} {} holds NaN or infinity; fill its gaps or drop it",
+                                      name_of(method), what, gap - is_finite.begin()));
   }
   return copy;
 }

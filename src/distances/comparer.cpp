@@ -8,6 +8,7 @@
 #include "backend/cpu/distances/comparer.hpp"
 #include "backend/cpu/parallel.hpp"
 #include "backend/portable/device.hpp"
+#include "core/large_pages.hpp"
 #include "core/samples.hpp"
 #include "distances/gpu_comparer.hpp"
 
@@ -22,6 +23,7 @@ Layout lay_out(const BatchView& series, std::int64_t width) {
   }
   layout.values = hwy::AllocateAligned<double>(layout.size);
   if (!layout.values) throw std::bad_alloc();
+  detail::prefer_large_pages({layout.values.get(), static_cast<std::size_t>(layout.size)});
 
   const auto fill = [&](std::int64_t panel) {
     const kernels::Extent extent = layout.extents[panel];
@@ -55,10 +57,10 @@ double Comparison::cells(std::int64_t row_length, std::int64_t column_length) co
 }
 
 detail::JobCost estimate(double cells, double deepest, double copied, const Execution& execution) {
-  // From benchmarks/distances.py, on AVX-512 and an H100.
-  constexpr double core_cells_per_second = 7e9;
+  // Rough rates for a core with AVX-512 and for an H100; see benchmarks/distances.py.
+  constexpr double core_cells_per_second = 5e9;
   constexpr double core_lane_cells_per_second = 1e9;
-  constexpr double gpu_cells_per_second = 1.5e12;
+  constexpr double gpu_cells_per_second = 1.3e12;
   constexpr double gpu_lane_cells_per_second = 4e7;
   constexpr double copied_values_per_second = 5e8;
   const double gpu_seconds =

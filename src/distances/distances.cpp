@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/host_memory.hpp"
 #include "core/named.hpp"
 #include "distances/pairs.hpp"
 
@@ -29,12 +30,7 @@ void check(std::string_view operation, const BatchView& rows, const BatchView& o
   }
   const double bytes =
       static_cast<double>(rows.size()) * static_cast<double>(others.size()) * sizeof(double);
-  if (bytes > static_cast<double>(Device("cpu").memory_bytes())) {
-    throw InvalidArgument(fmt::format(
-        "{}: {} by {} distances take {:.0f} GB, more than this machine has; use between "
-        "on a part of the rows at a time",
-        operation, rows.size(), others.size(), bytes / 1e9));
-  }
+  detail::require_host_memory(operation, bytes, "use between on a part of the rows at a time");
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "backend/cpu/arena.hpp"
 #include "backend/cpu/parallel.hpp"
 #include "backend/portable/device.hpp"
+#include "core/large_pages.hpp"
 #include "core/samples.hpp"
 #include "distances/comparer.hpp"
 #include "distances/spectra.hpp"
@@ -276,7 +277,7 @@ class Measurer {
 Matrix measure_pairs(std::string_view operation, const BatchView& rows, const BatchView* others,
                      const Options& options, const Execution& execution) {
   const std::int64_t columns = (others != nullptr ? *others : rows).size();
-  Matrix matrix{rows.size(), columns, std::vector<double>(rows.size() * columns, NAN)};
+  Matrix matrix{rows.size(), columns, detail::large_vector(rows.size() * columns, NAN)};
   cpu::run_in_arena(execution.device, execution.threads, [&] {
     Measurer measurer(options, others == nullptr, matrix);
     const Side side = side_of(rows);

@@ -7,6 +7,7 @@
 #include "backend/cpu/each_series.hpp"
 #include "backend/cpu/parallel.hpp"
 #include "core/fourier.hpp"
+#include "core/large_pages.hpp"
 #include "regression/curve.hpp"
 
 namespace kalta::distances {
@@ -17,7 +18,7 @@ std::int64_t transform_points(std::int64_t row_length, std::int64_t column_lengt
 
 Matrix shape_spectra(const BatchView& series, std::int64_t points, detail::Monitor& monitor) {
   const std::int64_t length = spectrum_length(points);
-  Matrix spectra{series.size(), length, std::vector<double>(series.size() * length)};
+  Matrix spectra{series.size(), length, detail::large_vector(series.size() * length)};
   // Planning a transform costs several, so a piece has a few series at least.
   const std::int64_t piece = std::max<std::int64_t>(series.size() / (4 * cpu::thread_count()), 4);
   cpu::for_each_piece_or_stop(series.size(), piece, monitor, [&](auto begin, auto end) {

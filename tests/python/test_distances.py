@@ -1,5 +1,6 @@
 import functools
 import os
+import shutil
 import subprocess
 import sys
 
@@ -119,6 +120,26 @@ def test_a_memory_budget_only_changes_the_tiles(device):
         assert result.returncode == 0, result.stderr
     else:
         assert "distance: series this long need" in result.stderr
+
+
+@pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is not installed")
+def test_the_gpu_form_of_the_kernels_under_oclgrind():
+    script = """if True:
+        import numpy as np, kalta
+        assert "Oclgrind" in kalta.Device("opencl:0").name
+        rows = np.random.default_rng(0).normal(size=(4, 27))
+        ragged = [rows[0], rows[1, :20], rows[2, :26], rows[3, :1]]
+        for given, options in [
+            (ragged, {}), (ragged, {"band": 2}), (ragged, {"metric": "sbd"}),
+            (rows, {"metric": "euclidean"}),
+        ]:
+            there, here = (
+                kalta.distances.pairwise(given, device=d, **options) for d in ("opencl:0", "cpu"))
+            np.testing.assert_allclose(there, here, atol=1e-13)
+    """
+    command = ["oclgrind", "--data-races", sys.executable, "-c", script]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (0, "")
 
 
 def test_types_and_strides_do_not_matter():

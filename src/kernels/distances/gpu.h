@@ -8,15 +8,18 @@ KALTA_BEGIN
 
 #if defined(KALTA_VECTOR_PACK)
 typedef double8 Pack;
-enum { pack_size = 8, strip_height = 12 };
+enum { pack_size = 8 };
 KALTA_FN Pack pack_load(KALTA_GLOBAL const double* from) { return *(KALTA_GLOBAL const Pack*)from; }
 KALTA_FN void pack_store(KALTA_GLOBAL double* to, Pack value) { *(KALTA_GLOBAL Pack*)to = value; }
 #else
 typedef double Pack;
-enum { pack_size = 1, strip_height = 24 };
+enum { pack_size = 1 };
 KALTA_FN Pack pack_load(KALTA_GLOBAL const double* from) { return *from; }
 KALTA_FN void pack_store(KALTA_GLOBAL double* to, Pack value) { *to = value; }
 #endif
+
+/// On an H100, strips of 16 and 24 rows cost more in registers than they save in memory traffic.
+enum { strip_height = tallest_strip };
 
 KALTA_FN Pack pack_of(double value) { return (Pack)value; }
 KALTA_FN Pack pack_if_less(Pack a, Pack b, Pack yes, Pack no) { return a < b ? yes : no; }

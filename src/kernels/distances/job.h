@@ -25,7 +25,7 @@ enum {
   /// The rows in a unit of the comparisons that go point by point. The others have one.
   pointwise_rows = 8,
   /// No back end's strips of DTW are taller.
-  tallest_strip = 32,
+  tallest_strip = 12,
 };
 
 /// Where a panel or a row is, and the range of its series' lengths.

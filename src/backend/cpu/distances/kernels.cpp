@@ -19,7 +19,7 @@ struct Kernels {
   using Pack = hn::Vec<Tag>;
   static constexpr int pack_size = hn::MaxLanes(Tag());
   /// As many rows as there are registers for.
-  static constexpr int strip_height = HWY_TARGET <= HWY_AVX3 || !HWY_ARCH_X86 ? 12 : 6;
+  static constexpr int strip_height = HWY_TARGET <= HWY_AVX3 || !HWY_ARCH_X86 ? tallest_strip : 6;
 
   KALTA_FN Pack pack_of(double value) { return hn::Set(Tag(), value); }
   KALTA_FN Pack pack_load(const double* from) { return hn::Load(Tag(), from); }

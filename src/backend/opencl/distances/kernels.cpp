@@ -13,15 +13,22 @@ namespace {
 constexpr std::array kernel_names = {KALTA_COMPARISONS(KALTA_NAME)};
 #undef KALTA_NAME
 
+/// A simulator, which claims to be of every type, gets the form that GPUs run.
+bool wants_vectors(const Device& device) {
+  const opencl::ComputeDevice& actual = opencl::Runtime::of(device).compute_device();
+  return actual.is(opencl::DeviceType::cpu) && !actual.is(opencl::DeviceType::gpu);
+}
+
 class OpenclKernel final : public GpuKernel {
  public:
   OpenclKernel(const Device& device, int comparison)
       : device_(device),
+        has_vectors_(wants_vectors(device)),
         kernel_(device, embedded::distances_source, kernel_names[comparison],
-                device.is_gpu() ? "" : "-DKALTA_VECTOR_PACK"),
-        lanes_(device.is_gpu() ? std::min<std::size_t>(64, kernel_.max_lanes()) : 1) {}
+                has_vectors_ ? "-DKALTA_VECTOR_PACK" : ""),
+        lanes_(has_vectors_ ? 1 : std::min<std::size_t>(64, kernel_.max_lanes())) {}
 
-  [[nodiscard]] std::int64_t pack_size() const override { return device_.is_gpu() ? 1 : 8; }
+  [[nodiscard]] std::int64_t pack_size() const override { return has_vectors_ ? 8 : 1; }
 
   void resize(Slot slot, std::size_t bytes) override {
     if (buffer(slot).bytes() == bytes) return;
@@ -45,6 +52,7 @@ class OpenclKernel final : public GpuKernel {
   opencl::Allocation& buffer(Slot slot) { return buffers_[static_cast<int>(slot)]; }
 
   Device device_;
+  bool has_vectors_;
   opencl::Kernel kernel_;
   std::size_t lanes_;
   std::array<opencl::Allocation, slot_count> buffers_;
