@@ -34,13 +34,14 @@ def waves(count: int, length: int) -> Floats:
     """Near copies of one shape, which suit dtaidistance's pruning."""
     random = np.random.default_rng(0)
     phase = np.linspace(0, 20, length) + random.normal(0, 0.1, (count, 1))
-    noise: Floats = random.normal(0, 0.05, (count, length))
-    return np.add(np.sin(phase), noise, dtype=np.float64)
+    rows: Floats = np.sin(phase) + random.normal(0, 0.05, (count, length))
+    return rows
 
 
 def z_normalized(rows: Floats) -> Floats:
     centred: Floats = rows - rows.mean(axis=1, keepdims=True)
-    return centred / np.std(centred, axis=1, keepdims=True)
+    centred /= centred.std(axis=1, keepdims=True)
+    return centred
 
 
 def timed(call: Call, repeats: int) -> tuple[Any, float, float]:

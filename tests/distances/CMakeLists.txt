@@ -1,0 +1,1 @@
+kalta_add_test(distances distances_test.cpp)
