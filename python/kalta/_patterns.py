@@ -149,7 +149,8 @@ def motifs(
 def discords(profile: MatrixProfile, *, top: int = 3) -> Discords:
     """At most `top` unusual windows: each is the most distant that overlaps none before it.
 
-    A window with no neighbour, such as one that holds a gap, is never a discord.
+    A window with no neighbour, such as one that holds a gap, is never a discord. If the profile
+    has k neighbours a window, the k-th counts, so what happens fewer than k + 1 times stands out.
     """
     start, distance, neighbor = core.discords(as_profile(profile), as_int(top, "top"))
     time = times_at(profile.time, start)

@@ -1,0 +1,55 @@
+"""The code in the Python pages runs, and prints what they say.
+
+With KALTA_REDRAW=1, the tutorial's test also replaces its pictures.
+"""
+
+import os
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import kalta
+
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+STEP = re.compile(r"```python\n(.*?)```\s*(?:```text\n(.*?)```\s*)?(?:!\[.*?\]\((.*?)\))?", re.S)
+STUMPY_ROWS = re.findall(r"^\| (`.*?) \| (`kalta\..*?) \|", (DOCS / "stumpy.md").read_text(), re.M)
+
+
+def quoted(text):
+    return re.findall(r"`(.*?)`", text)
+
+
+def test_the_tutorial(capsys, monkeypatch):
+    from matplotlib import pyplot
+
+    pyplot.switch_backend("agg")
+    monkeypatch.chdir(DOCS.parent)
+    page, names = (DOCS / "tutorial.md").read_text(), {}
+    steps = STEP.findall(page)
+    assert len(steps) == page.count("```python") > 0
+    for code, output, picture in steps:
+        exec(code, names)
+        assert capsys.readouterr().out == output
+        assert len(pyplot.get_fignums()) == bool(picture)
+        if picture and os.environ.get("KALTA_REDRAW"):
+            pyplot.savefig(DOCS / picture, dpi=90)
+        assert not picture or (DOCS / picture).exists()
+        pyplot.close("all")
+
+
+@pytest.mark.parametrize("call", [call for _, calls in STUMPY_ROWS for call in quoted(calls)])
+def test_each_replacement_for_stumpy_runs(call):
+    a, b, _ = channels = np.random.default_rng(10).normal(size=(3, 300))
+    stream = kalta.StreamingProfile(16, history=250)
+    stream.append(a)
+    names = {"kalta": kalta, "a": a, "b": b, "q": b[:16], "m": 16, "channels": channels}
+    names |= {"stream": stream, "client": None, "mp": kalta.multichannel_profile(channels, 16)}
+    assert eval(call, names, {"p": kalta.matrix_profile(a, 16, left_right=True)}) is not None
+
+
+def test_the_table_has_every_function_of_stumpy():
+    stumpy = pytest.importorskip("stumpy")
+    public = {*stumpy.__all__, *(name for name in dir(stumpy) if name.startswith("gpu_"))}
+    assert sorted(name for names, _ in STUMPY_ROWS for name in quoted(names)) == sorted(public)
