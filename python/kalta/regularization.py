@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from kalta._arguments import as_choice
 from kalta._core import regularization as core
-from kalta._input import Floats, Integers, Values, as_series
+from kalta._input import Floats, Integers, Values, as_series, members
 from kalta._job import Progress, job
 from kalta._result import Result
-from kalta._rows import one_or_many
+from kalta._rows import is_frame, one_or_many
 
 __all__ = ["Aggregation", "Groups", "group_by"]
 
@@ -37,6 +37,8 @@ class Groups(Result):
 
 def _key_series(keys: Any) -> tuple[list[Any], bool]:
     """The series of keys, each in its own type, and whether the caller passed just one."""
+    if is_frame(keys):
+        return [keys[name] for name in keys.columns], False
     if isinstance(keys, list | tuple) and keys and np.ndim(keys[0]) > 0:
         return list(keys), False
     return (list(np.asarray(keys)), False) if np.ndim(keys) > 1 else ([keys], True)
@@ -64,11 +66,12 @@ def group_by(
 ) -> Groups:
     """Aggregates each series of `values` over the positions at which the keys agree.
 
-    `keys` is one series of numbers, times or text, or a list of those. The variance and standard
-    deviation divide by n. A group that holds a NaN or infinite value gives NaN.
+    `keys` is one series of numbers, times or text, or a list of those. Here a frame's series are
+    its columns. The variance and standard deviation divide by n. A group that holds a NaN or
+    infinite value gives NaN.
     """
     columns, is_single = _key_series(keys)
-    batch = one_or_many(values, "values")
+    batch = one_or_many(members(values) if is_frame(values) else values, "values")
     aggregates, first, labels = core.group_by(
         [_as_numbers(column) for column in columns],
         batch.series,

@@ -4,6 +4,7 @@ import statistics
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -146,6 +147,11 @@ def test_paa(segments):
     rows = [y for _, y in lines().values() if len(y) >= segments]
     expected = [naive_paa(y, segments) for y in rows]
     assert_allclose(dimensionality.paa(rows, segments), expected, rtol=1e-15, atol=1e-13)
+
+
+def test_a_frame_of_one_column_is_one_series():
+    table = pd.DataFrame({"time": pd.date_range("2024", periods=4), "level": [1, 3, 5, 9]})
+    assert_array_equal(dimensionality.paa(table, 2), [2, 7])
 
 
 def test_a_gap_spoils_only_its_own_segments():

@@ -1,6 +1,7 @@
 import statistics
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -59,6 +60,13 @@ def test_keys_keep_their_type(keys):
     groups = group_by(keys, [1, 2, 4], "sum")
     assert_array_equal(groups.keys, np.array(keys)[[1, 0]])
     assert_array_equal(groups.values, [2, 5])
+
+
+def test_a_frame_holds_its_series_in_columns():
+    table = pd.DataFrame({"site": ["b", "a", "b"], "day": [1, 2, 1], "x": [1, 2, 4], "y": 3.0})
+    groups = group_by(table[["site", "day"]], table[["x", "y"]], "sum")
+    assert [key.tolist() for key in groups.keys] == [["a", "b"], [2, 1]]
+    assert_array_equal(groups.values, [[2, 5], [3, 6]])
 
 
 def test_refusals():
