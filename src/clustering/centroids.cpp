@@ -5,8 +5,8 @@
 #include <numbers>
 
 #include "backend/cpu/parallel.hpp"
+#include "core/arithmetic.hpp"
 #include "core/large_pages.hpp"
-#include "regression/curve.hpp"
 #include "regression/decompositions.hpp"
 
 namespace kalta::clustering {

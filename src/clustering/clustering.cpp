@@ -12,11 +12,11 @@
 #include "backend/cpu/parallel.hpp"
 #include "clustering/assigner.hpp"
 #include "clustering/centroids.hpp"
+#include "core/arithmetic.hpp"
 #include "core/float64.hpp"
 #include "core/large_pages.hpp"
 #include "kalta/error.hpp"
 #include "kalta/random.hpp"
-#include "regression/curve.hpp"
 
 namespace kalta::clustering {
 namespace {

@@ -5,9 +5,9 @@
 #include <numbers>
 
 #include "backend/cpu/each_series.hpp"
+#include "core/arithmetic.hpp"
 #include "kalta/dimensionality.hpp"
 #include "kalta/error.hpp"
-#include "regression/curve.hpp"
 
 namespace kalta::dimensionality {
 namespace {

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "backend/cpu/each_series.hpp"
+#include "core/arithmetic.hpp"
 #include "kalta/error.hpp"
 
 namespace kalta::dimensionality {

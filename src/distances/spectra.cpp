@@ -6,9 +6,9 @@
 
 #include "backend/cpu/each_series.hpp"
 #include "backend/cpu/parallel.hpp"
+#include "core/arithmetic.hpp"
 #include "core/fourier.hpp"
 #include "core/large_pages.hpp"
-#include "regression/curve.hpp"
 
 namespace kalta::distances {
 

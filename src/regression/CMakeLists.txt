@@ -1,4 +1,4 @@
-# Lines, least squares and polynomials, and the helpers that the host's other algorithms share.
+# Lines, least squares and polynomials.
 kalta_require(Eigen3 libeigen3-dev 3.4 CONFIG)
 kalta_require(Boost libboost-dev CONFIG)
 target_include_directories(kalta_objects SYSTEM PRIVATE ${EIGEN3_INCLUDE_DIRS} ${Boost_INCLUDE_DIRS})

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/arithmetic.hpp"
 #include "core/float64.hpp"
 #include "kalta/error.hpp"
 #include "kalta/linalg.hpp"
-#include "regression/curve.hpp"
 #include "regression/decompositions.hpp"
 
 namespace kalta::linalg {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "backend/cpu/each_series.hpp"
+#include "core/arithmetic.hpp"
 #include "kalta/regression.hpp"
 #include "regression/curve.hpp"
 

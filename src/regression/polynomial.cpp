@@ -7,6 +7,7 @@
 #include <set>
 
 #include "backend/cpu/each_series.hpp"
+#include "core/arithmetic.hpp"
 #include "kalta/error.hpp"
 #include "regression/curve.hpp"
 #include "regression/decompositions.hpp"

@@ -6,11 +6,11 @@
 #include <numeric>
 
 #include "backend/cpu/each_series.hpp"
+#include "core/arithmetic.hpp"
 #include "core/float64.hpp"
 #include "core/named.hpp"
 #include "core/samples.hpp"
 #include "kalta/regularization.hpp"
-#include "regression/curve.hpp"
 
 namespace kalta::regularization {
 namespace {
