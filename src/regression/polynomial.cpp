@@ -8,6 +8,7 @@
 
 #include "backend/cpu/each_series.hpp"
 #include "core/arithmetic.hpp"
+#include "core/host_memory.hpp"
 #include "kalta/error.hpp"
 #include "regression/curve.hpp"
 #include "regression/decompositions.hpp"
@@ -144,6 +145,9 @@ Matrix fit(const BatchView& x, const BatchView& y, std::int64_t degree,
         fmt::format("{}: degree is {}; use one from 0 to {}", operation, degree, max_degree));
   }
   detail::check_x(operation, x, y);
+  // The powers of x, Eigen's copy of them, and their decomposition.
+  const auto powers = static_cast<double>(y.longest() * (degree + 1));
+  detail::require_host_memory(operation, 3 * powers * sizeof(double), "use a lower degree");
   Matrix fits{y.size(), degree + 1, std::vector<double>(y.size() * (degree + 1))};
   cpu::for_each_series(operation, y, execution, [&](std::int64_t row, detail::Monitor&) {
     std::ranges::copy(fit_one(detail::curve_of(x, y, row), degree),
