@@ -10,6 +10,8 @@ list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
 
 kalta_require(Threads libc6-dev)
 kalta_require(hwy libhwy-dev 1.0.3 CONFIG)
+# The few processors with SSSE3 but not SSE4 get the portable code.
+add_compile_definitions(HWY_DISABLED_TARGETS=HWY_SSSE3)
 kalta_require(TBB libtbb-dev CONFIG)
 kalta_require(fmt libfmt-dev CONFIG)
 kalta_require(OpenCLHeaders opencl-c-headers CONFIG)

@@ -1,10 +1,21 @@
 #pragma once
 
+#include <sys/mman.h>
+
 #include <memory>
 #include <utility>
 #include <vector>
 
 namespace kalta::detail {
+
+/// Asks for huge pages behind a large allocation that is still untouched: small ones can cost more
+/// in faults than the work that fills them.
+inline void prefer_huge_pages(void* first, std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{1} << 21;
+  if (bytes >= 2 * huge_page && std::align(huge_page, huge_page, first, bytes) != nullptr) {
+    madvise(first, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+  }
+}
 
 /// Leaves new elements unwritten, so that the threads which fill a large array also share the cost
 /// of its page faults.
@@ -14,6 +25,12 @@ struct UninitialisedAllocator : std::allocator<T> {
   struct rebind {  // NOLINT(readability-identifier-naming)
     using other = UninitialisedAllocator<U>;
   };
+
+  [[nodiscard]] T* allocate(std::size_t count) {
+    T* first = std::allocator<T>::allocate(count);
+    prefer_huge_pages(first, count * sizeof(T));
+    return first;
+  }
 
   template <class U, class... Arguments>
   void construct(U* place, Arguments&&... arguments) {

@@ -14,13 +14,12 @@ inline constexpr std::int32_t widest_gpu_block = 512;
 static_assert(widest_gpu_block + 2 * kernels::STEP_GROUP <= kernels::LEAD_WINDOWS);
 
 /// See kernels/profile/gpu_sweep.h and gpu_settle.h.
-enum class GpuKernel { prepare, sweep, bound, settle, freeze, walk };
+enum class GpuKernel { prepare, pool, sweep, bound, settle, freeze, walk };
 
-/// Which build of `prepare` and `sweep` to run.
+/// Which build of `prepare`, `pool` and `sweep` to run.
 struct Variant {
   Arithmetic arithmetic = Arithmetic::float32;
   bool normalize = true;
-  bool mutual = true;
 };
 
 /// One buffer on a CUDA or OpenCL device, and the kernels that work in it. Calls take effect in

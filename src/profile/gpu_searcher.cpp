@@ -32,6 +32,7 @@ struct Arena {
     }
     launch.row_operands = take<kernels::Operand>(row_operands(windows, settings.reach.height));
     launch.column_operands = take<kernels::Operand>(STEP_GROUP * column_pitch(windows));
+    launch.demands = take<double>(STEP_GROUP * column_pitch(windows));
     launch.strips = take<std::int32_t>(windows / STEP_GROUP + kernels::TENSOR_STRIPS);
     launch.capacity = 8 * windows;
     launch.suspects = take<kernels::Suspect>(launch.capacity);
@@ -150,8 +151,7 @@ class GpuSearcher final : public Searcher {
   }
 
   void describe(const Sweep& sweep) {
-    variant_ = {arithmetic(sweep.grade), settings_.metric.normalize != 0,
-                sides_[sweep.column_side].seeks};
+    variant_ = {arithmetic(sweep.grade), settings_.metric.normalize != 0};
     launch_ = arena_.launch;
     launch_.metric = settings_.metric;
     launch_.precision = precision_of(variant_.arithmetic, settings_.metric, settings_.reach);
@@ -163,6 +163,9 @@ class GpuSearcher final : public Searcher {
     launch_.columns = arena_.sides.at(sweep.column_side);
     launch_.row_operand_count = Arena::row_operands(launch_.rows.size, sweep.layout.height);
     launch_.column_pitch = Arena::column_pitch(launch_.columns.size);
+    launch_.pooled_columns = variant_.arithmetic == Arithmetic::float64_tensor
+                                 ? std::int64_t{kernels::TENSOR_WARP_WIDTH}
+                                 : std::int64_t{STEP_GROUP};
     launch_.bands = std::ssize(sweep.strips) / shape(sweep.grade).strips;
     write(launch_.strips, sweep.strips.data(), std::ssize(sweep.strips));
     counted_ = {};
@@ -183,6 +186,7 @@ class GpuSearcher final : public Searcher {
     } else {
       launch_lanes(GpuKernel::prepare,
                    launch_.row_operand_count + STEP_GROUP * launch_.column_pitch);
+      launch_lanes(GpuKernel::pool, STEP_GROUP * launch_.column_pitch);
       kernels_->launch(GpuKernel::sweep, variant_, size, launch_);
     }
     // The count of measurements is that of the launch before, which saves waiting for this one's.

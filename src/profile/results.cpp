@@ -37,8 +37,14 @@ void write_neighbours(const Direction& direction, const Nearest& nearest,
                       detail::Monitor& monitor) {
   const Join& join = direction.join;
   const std::int64_t rows = direction.rows.size() - LEAD_WINDOWS;
-  distance.resize(rows * join.k);
-  index.resize(rows * join.k);
+  const auto allocate = [&](auto& result) {
+    result.reserve(rows * join.k);
+    detail::prefer_huge_pages(result.data(), result.capacity() * sizeof(result[0]));
+    result.resize(rows * join.k);
+  };
+  cpu::for_each_piece(2, 1, [&](std::int64_t which, std::int64_t) {
+    which == 0 ? allocate(distance) : allocate(index);
+  });
   cpu::for_each_piece(rows, join.rows_a_piece(), [&](std::int64_t begin, std::int64_t end) {
     monitor.poll();
     std::vector<Candidate> candidates;

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <mutex>
 #include <type_traits>
 
+#include "backend/cpu/parallel.hpp"
 #include "core/samples.hpp"
 #include "kalta/error.hpp"
 #include "kernels/profile/side.h"
@@ -19,10 +21,17 @@ namespace {
 constexpr int greatest_exponent = 980;
 constexpr int least_exponent = -920;
 
+constexpr std::int64_t values_a_piece = 1 << 18;
+
 struct Extremes {
   double largest = 0;
   /// Not counting 0.
   double smallest = std::numeric_limits<double>::max();
+
+  void add(const Extremes& other) {
+    largest = std::max(largest, other.largest);
+    smallest = std::min(smallest, other.smallest);
+  }
 };
 
 /// No distance changes when every value moves by the same amount, so 64-bit integers that float64
@@ -43,13 +52,18 @@ detail::Array<double> copy_after_lead(const SeriesView& view, long double origin
                                       Extremes& extremes) {
   detail::Array<double> values(kernels::LEAD_WINDOWS + view.size());
   std::fill_n(values.begin(), kernels::LEAD_WINDOWS, std::numeric_limits<double>::quiet_NaN());
-  detail::for_each_sample(view, [&]<class T>(std::int64_t i, T sample) {
-    const auto value = static_cast<double>(std::is_integral_v<T> ? sample - origin : sample);
-    values[kernels::LEAD_WINDOWS + i] = value;
-    if (std::isfinite(value) && value != 0) {
-      extremes.largest = std::max(extremes.largest, std::fabs(value));
-      extremes.smallest = std::min(extremes.smallest, std::fabs(value));
-    }
+  std::mutex mutex;
+  cpu::for_each_piece(view.size(), values_a_piece, [&](std::int64_t begin, std::int64_t end) {
+    const SeriesView piece(static_cast<const std::byte*>(view.data()) + begin * view.byte_stride(),
+                           view.dtype(), end - begin, view.byte_stride());
+    Extremes own;
+    detail::for_each_sample(piece, [&]<class T>(std::int64_t i, T sample) {
+      const auto value = static_cast<double>(std::is_integral_v<T> ? sample - origin : sample);
+      values[kernels::LEAD_WINDOWS + begin + i] = value;
+      if (std::isfinite(value) && value != 0) own.add({std::fabs(value), std::fabs(value)});
+    });
+    const std::scoped_lock lock(mutex);
+    extremes.add(own);
   });
   return values;
 }

@@ -8,6 +8,13 @@
 
 KALTA_BEGIN
 
+/// A sweep does not stop to ask whether a suspect's column is selected.
+KALTA_GPU_FN bool has_suspect(KALTA_GLOBAL u8* memory, const struct Launch* launch, i64 index) {
+  return index < launch->suspect_count &&
+         is_selected(side_at(memory, launch->columns), launch->column_selection,
+                     KALTA_AT(struct Suspect, launch->suspects)[index].column);
+}
+
 KALTA_GPU_FN struct Interval suspect_interval(KALTA_GLOBAL u8* memory, const struct Launch* launch,
                                               struct Suspect suspect) {
   const struct Metric metric = launch->metric;
@@ -20,7 +27,7 @@ KALTA_GPU_FN struct Interval suspect_interval(KALTA_GLOBAL u8* memory, const str
 /// Lowers ceilings to the suspects' upper bounds, which holds only if k is 1. Doubles that are not
 /// negative order as integers do, and a negative ceiling is a negative integer.
 KALTA_GPU_FN void bound_suspect(KALTA_GLOBAL u8* memory, const struct Launch* launch, i64 index) {
-  if (index >= launch->suspect_count) return;
+  if (!has_suspect(memory, launch, index)) return;
   const struct Suspect suspect = KALTA_AT(struct Suspect, launch->suspects)[index];
   const u64 high = as_ulong(suspect_interval(memory, launch, suspect).high);
   KALTA_ATOMIC_MIN_SIGNED(KALTA_AT(i64, launch->rows.ceilings) + suspect.row, high);
@@ -48,7 +55,7 @@ KALTA_GPU_FN void measure_and_rank(KALTA_GLOBAL u8* memory, const struct Launch*
 
 /// Measures the suspects that the new ceilings do not rule out.
 KALTA_GPU_FN void settle_suspect(KALTA_GLOBAL u8* memory, const struct Launch* launch, i64 index) {
-  if (index >= launch->suspect_count) return;
+  if (!has_suspect(memory, launch, index)) return;
   const struct Suspect suspect = KALTA_AT(struct Suspect, launch->suspects)[index];
   const double ceiling = max(KALTA_AT(double, launch->rows.ceilings)[suspect.row],
                              KALTA_AT(double, launch->columns.ceilings)[suspect.column]);

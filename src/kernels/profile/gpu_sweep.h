@@ -1,11 +1,14 @@
 #pragma once
 
-// The multiply-add sweep of CUDA and OpenCL. `Real`, `NORMALIZE` and `MUTUAL` (whether the columns
-// seek neighbours too) are template parameters in one and macros in the other. LANES is the size of
-// a group.
+// The multiply-add sweep of CUDA and OpenCL. `Real` and `NORMALIZE` are template parameters in one
+// and macros in the other. LANES is the size of a group.
 //
 // A lane holds LANE_STRIPS by STEP_GROUP sums. Its columns move on by one at each step, so with the
 // steps unrolled it loads one new column a step and renames the rest.
+//
+// The two tests of filter.h cost as much as the sum, so they are made one. A column's *demand* is
+// its own threshold with its partner taken out, which a row can put in its own terms. Each row then
+// tests all of a lane's columns against the loosest of their demands and its own threshold.
 
 #include "kernels/profile/gpu.h"
 
@@ -17,9 +20,9 @@
   (sizeof(Real) == 4 ? as_uint((float)(x)) : (u32)(as_ulong((double)(x)) >> 32))
 typedef Real Quad __attribute__((ext_vector_type(4)));
 #else
-#define KALTA_SWEEP_TEMPLATE template <class Real, bool NORMALIZE, bool MUTUAL>
-#define KALTA_SWEEP(function) function<Real, NORMALIZE, MUTUAL>
-#define KALTA_RARE_FN __device__ __noinline__
+#define KALTA_SWEEP_TEMPLATE template <class Real, bool NORMALIZE>
+#define KALTA_SWEEP(function) function<Real, NORMALIZE>
+#define KALTA_RARE_FN KALTA_GPU_FN
 #define KALTA_SIGN_WORD(x) (sizeof(Real) == 4 ? __float_as_uint(x) : (u32)__double2hiint(x))
 #define Quad QuadOf<Real>
 #endif
@@ -27,7 +30,8 @@ typedef Real Quad __attribute__((ext_vector_type(4)));
 KALTA_BEGIN
 
 #if !defined(__OPENCL_VERSION__)
-/// An Operand in `Real`: x is p, y is q, z is partner and w is own.
+/// An Operand in `Real`: x is p, y is q, z is partner and w is own, or for a column the
+/// loosest demand of the group that starts there.
 template <class Real>
 struct alignas(16) QuadOf {
   Real x, y, z, w;
@@ -35,6 +39,8 @@ struct alignas(16) QuadOf {
 #endif
 
 enum {
+  /// The demand of a column that wants nothing: far above any correlation.
+  NO_CORRELATION = 4,
   /// The values of a window that are in team memory at once, while a block starts.
   STAGE = 128,
   STAGE_PITCH = LANES + STAGE / STEP_GROUP + 1,
@@ -43,6 +49,16 @@ enum {
 
 KALTA_GPU_FN i64 column_place(const struct Launch* launch, i64 j) {
   return j % STEP_GROUP * launch->column_pitch + j / STEP_GROUP;
+}
+
+/// Loosened to cover its own rounding, and that of its use.
+KALTA_GPU_FN double demand_of(const struct Launch* launch, struct Operand operand) {
+  const double rounding = 4 * launch->precision.root_unit * launch->precision.root_unit;
+  if (!launch->metric.normalize) {
+    return (operand.own - operand.partner) + rounding * (fabs(operand.own) + fabs(operand.partner));
+  }
+  const double correlation = min(operand.own / operand.partner, (double)NO_CORRELATION);
+  return correlation - rounding * fabs(correlation);
 }
 
 /// Turns the ranks into ceilings and operands: the rows', then the columns'.
@@ -65,33 +81,53 @@ KALTA_GPU_FN void prepare_operand(KALTA_GLOBAL u8* memory, const struct Launch* 
     KALTA_AT(Quad, launch->row_operands)[i] = quad;
   } else {
     KALTA_AT(Quad, launch->column_operands)[column_place(launch, i)] = quad;
+    const bool counts = is_selected(side_at(memory, at), launch->column_selection, i);
+    const double none = launch->metric.normalize ? NO_CORRELATION : operand.own;
+    KALTA_AT(Real, launch->demands)[i] = (Real)(counts ? demand_of(launch, operand) : none);
   }
 }
 
-/// Has its top bit set if the sum is past either threshold.
 KALTA_SWEEP_TEMPLATE
-KALTA_GPU_FN u32 verdict(Real sum, Quad row, Quad column) {
-  const Real for_row = NORMALIZE ? fma(row.w, column.z, -sum) : (sum - column.z) - row.w;
-  const Real for_column = NORMALIZE ? fma(row.z, column.w, -sum) : (sum - row.z) - column.w;
-  return KALTA_SIGN_WORD(for_row) | (MUTUAL ? KALTA_SIGN_WORD(for_column) : 0);
+KALTA_GPU_FN void pool_demands(KALTA_GLOBAL u8* memory, const struct Launch* launch, i64 j) {
+  const i64 end = min(j + launch->pooled_columns, STEP_GROUP * launch->column_pitch);
+  if (j >= end) return;
+  KALTA_GLOBAL const Real* demands = KALTA_AT(Real, launch->demands);
+  Real loosest = demands[j];
+  for (i64 other = j + 1; other < end; ++other) {
+    loosest =
+        launch->metric.normalize ? fmin(loosest, demands[other]) : fmax(loosest, demands[other]);
+  }
+  KALTA_AT(Real, launch->column_operands)[4 * column_place(launch, j) + 3] = loosest;
 }
 
-/// Lists the suspects among STEP_GROUP adjacent sums of row `i`, from column `j` on.
+/// The looser of a row's own threshold and a column's demand.
+KALTA_SWEEP_TEMPLATE
+KALTA_GPU_FN Real joint_threshold(Real partner, Real own, Real demand) {
+  return NORMALIZE ? fmin(own, partner * demand) : fmax(own, partner + demand);
+}
+
+/// Has its top bit set if the sum is past the threshold.
+KALTA_SWEEP_TEMPLATE
+KALTA_GPU_FN u32 verdict(Real sum, Real threshold, Real partner) {
+  return KALTA_SIGN_WORD(NORMALIZE ? fma(threshold, partner, -sum) : (sum - partner) - threshold);
+}
+
+/// Lists the suspects among STEP_GROUP adjacent sums of row `i`, from column `j` on, now with each
+/// column's own demand. `held_back` is a threshold that was subtracted from the sums.
 KALTA_SWEEP_TEMPLATE
 KALTA_RARE_FN void report(KALTA_GLOBAL u8* memory, const struct Launch* launch, i32 i, i32 j,
-                          Real* sums) {
-  if (!is_selected(side_at(memory, launch->rows), launch->row_selection, i)) return;
+                          Real* sums, Real held_back) {
   const Quad row = KALTA_AT(Quad, launch->row_operands)[i];
   u32 bits = 0;
-  for (i32 c = 0; c < STEP_GROUP; ++c) {
-    const Quad column = KALTA_AT(Quad, launch->column_operands)[column_place(launch, j + c)];
-    if (launch->precision.sums_thresholds) sums[c] = fma(row.w, column.z, sums[c]);
-    const bool is_suspect =
-        KALTA_SWEEP(verdict)(sums[c], row, column) >> 31 &&
-        is_selected(side_at(memory, launch->columns), launch->column_selection, j + c);
-    bits |= (is_suspect ? 1U : 0U) << c;
+  KALTA_UNROLL for (i32 c = 0; c < STEP_GROUP; ++c) {
+    const Real partner =
+        KALTA_AT(Real, launch->column_operands)[4 * column_place(launch, j + c) + 2];
+    const Real demand = KALTA_AT(Real, launch->demands)[j + c];
+    if (held_back != 0) sums[c] = fma(held_back, partner, sums[c]);
+    const Real threshold = KALTA_SWEEP(joint_threshold)(row.z, row.w, demand);
+    bits |= KALTA_SWEEP(verdict)(sums[c], threshold, partner) >> 31 << c;
   }
-  if (bits == 0) return;
+  if (bits == 0 || !is_selected(side_at(memory, launch->rows), launch->row_selection, i)) return;
   i64 place =
       KALTA_ATOMIC_ADD(&KALTA_AT(struct Counters, launch->counters)->suspects, popcount(bits));
   for (; bits != 0 && place < launch->capacity; ++place) {
@@ -204,19 +240,27 @@ KALTA_GPU_FN void sweep_block(KALTA_GLOBAL u8* memory, const struct Launch* laun
       KALTA_UNROLL for (i32 r = 0; r < LANE_STRIPS; ++r) {
         const Quad now = row[r];
         row[r] = rows[r][u + 1];
+        const Real threshold = KALTA_SWEEP(joint_threshold)(now.z, now.w, column[u].w);
         signs[r] = 0;
         KALTA_UNROLL for (i32 c = 0; c < STEP_GROUP; ++c) {
-          sum[r][c] = KALTA_SWEEP(advance)(sum[r][c], now, column[(u + c) % STEP_GROUP]);
-          signs[r] |= KALTA_SWEEP(verdict)(sum[r][c], now, column[(u + c) % STEP_GROUP]);
+          const Quad other = column[(u + c) % STEP_GROUP];
+          sum[r][c] = KALTA_SWEEP(advance)(sum[r][c], now, other);
+          signs[r] |= KALTA_SWEEP(verdict)(sum[r][c], threshold, other.z);
         }
         any |= signs[r];
       }
       if (__builtin_expect((i32)any < 0, 0)) {
+        // A copy that can be indexed keeps the sums in registers, and `report` in one place a step.
+        Real copy[LANE_STRIPS][STEP_GROUP];
+        u32 flagged = 0;
         KALTA_UNROLL for (i32 r = 0; r < LANE_STRIPS; ++r) {
-          if ((i32)signs[r] >= 0) continue;
-          Real copy[STEP_GROUP];
-          KALTA_UNROLL for (i32 c = 0; c < STEP_GROUP; ++c) copy[c] = sum[r][c];
-          KALTA_SWEEP(report)(memory, launch, strips[r] + step + u, own_column + step + u, copy);
+          flagged |= signs[r] >> 31 << r;
+          KALTA_UNROLL for (i32 c = 0; c < STEP_GROUP; ++c) copy[r][c] = sum[r][c];
+        }
+        for (i32 r = 0; flagged != 0; flagged ^= 1U << r) {
+          r = 31 - (i32)clz(flagged);
+          KALTA_SWEEP(report)
+          (memory, launch, strips[r] + step + u, own_column + step + u, copy[r], 0);
         }
       }
       column[u] = next_column;

@@ -14,6 +14,8 @@ enum {
   TENSOR_STRIPS = 16,
   TENSOR_WIDTH = 256,
   TENSOR_LANES = 128,
+  /// The columns of one of its warps.
+  TENSOR_WARP_WIDTH = 64,
 };
 
 struct SideOffsets {
@@ -58,6 +60,9 @@ struct Launch {
   /// adjacent operands.
   i64 column_operands;
   i64 column_pitch;
+  /// One number for each column, and how many adjacent ones a row tests together.
+  i64 demands;
+  i64 pooled_columns;
   i64 strips;
   i64 bands;
   i64 suspects;

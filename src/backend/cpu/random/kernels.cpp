@@ -14,6 +14,7 @@
 #include "kernels/random/twisters.h"
 
 // Without a fused multiply-add, these would be little faster than the baseline.
+#undef HWY_DISABLED_TARGETS
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backend/cpu/random/kernels.cpp"

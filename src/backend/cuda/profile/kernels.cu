@@ -4,6 +4,10 @@
 
 // One warp a group: warps then never wait for each other.
 #define LANES 32
+#ifndef WARPS
+#define WARPS 16
+#define TGROUPS 3
+#endif
 
 #include "backend/cuda/profile/tensor_sweep.cuh"
 #include "kernels/profile/gpu_settle.h"
@@ -20,20 +24,24 @@ __device__ std::int64_t lane_index() { return std::int64_t{blockIdx.x} * blockDi
 
 template <class Real>
 __global__ void profile_prepare(std::uint8_t* memory, const __grid_constant__ Launch launch) {
-  kernels::prepare_operand<Real, false, false>(memory, &launch, lane_index());
+  kernels::prepare_operand<Real, false>(memory, &launch, lane_index());
 }
 
-template <class Real, bool Normalize, bool Mutual>
-__global__ void __launch_bounds__(LANES, sizeof(Real) == 4 ? 16 : 8)
+template <class Real>
+__global__ void profile_pool(std::uint8_t* memory, const __grid_constant__ Launch launch) {
+  kernels::pool_demands<Real, false>(memory, &launch, lane_index());
+}
+
+template <class Real, bool Normalize>
+__global__ void __launch_bounds__(LANES, sizeof(Real) == 4 ? WARPS : 8)
     profile_sweep(std::uint8_t* memory, const __grid_constant__ Launch launch) {
   __shared__ alignas(16) Real staged[kernels::STAGED_REALS];
-  kernels::sweep_block<Real, Normalize, Mutual>(memory, &launch, blockIdx.x, threadIdx.x, staged);
+  kernels::sweep_block<Real, Normalize>(memory, &launch, blockIdx.x, threadIdx.x, staged);
 }
 
-template <bool Mutual>
-__global__ void __launch_bounds__(kernels::TENSOR_LANES, 3)
+__global__ void __launch_bounds__(kernels::TENSOR_LANES, TGROUPS)
     profile_tensor_sweep(std::uint8_t* memory, const __grid_constant__ Launch launch) {
-  kernels::tensor_sweep_block<Mutual>(memory, &launch, blockIdx.x, threadIdx.x);
+  kernels::tensor_sweep_block(memory, &launch, blockIdx.x, threadIdx.x);
 }
 
 __global__ void profile_bound(std::uint8_t* memory, const __grid_constant__ Launch launch) {
@@ -52,22 +60,18 @@ __global__ void profile_walk(std::uint8_t* memory, const __grid_constant__ Launc
   kernels::walk_block(memory, &launch, blockIdx.x, threadIdx.x);
 }
 
-template <class Real>
-Entry sweep_entry(bool normalize, bool mutual) {
-  if (normalize) return mutual ? profile_sweep<Real, true, true> : profile_sweep<Real, true, false>;
-  return mutual ? profile_sweep<Real, false, true> : profile_sweep<Real, false, false>;
-}
-
 Entry entry(GpuKernel kernel, profile::Variant variant) {
   const bool single = variant.arithmetic == Arithmetic::float32;
   switch (kernel) {
     case GpuKernel::prepare:
       return single ? profile_prepare<float> : profile_prepare<double>;
+    case GpuKernel::pool:
+      return single ? profile_pool<float> : profile_pool<double>;
     case GpuKernel::sweep:
-      if (variant.arithmetic == Arithmetic::float64_tensor) {
-        return variant.mutual ? profile_tensor_sweep<true> : profile_tensor_sweep<false>;
-      }
-      return (single ? sweep_entry<float> : sweep_entry<double>)(variant.normalize, variant.mutual);
+      if (variant.arithmetic == Arithmetic::float64_tensor) return profile_tensor_sweep;
+      if (single)
+        return variant.normalize ? profile_sweep<float, true> : profile_sweep<float, false>;
+      return variant.normalize ? profile_sweep<double, true> : profile_sweep<double, false>;
     case GpuKernel::bound:
       return profile_bound;
     case GpuKernel::settle:
@@ -83,7 +87,7 @@ Entry entry(GpuKernel kernel, profile::Variant variant) {
 /// Consumer GPUs accept the instruction too, but run it no faster than multiply-adds.
 bool finds_fast_tensor_cores(const Device& device) {
   cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, profile_tensor_sweep<true>), "cudaFuncGetAttributes");
+  check(cudaFuncGetAttributes(&attributes, profile_tensor_sweep), "cudaFuncGetAttributes");
   int ratio = 0;
   check(
       cudaDeviceGetAttribute(&ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, ordinal(device)),

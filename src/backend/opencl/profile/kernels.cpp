@@ -17,8 +17,9 @@ using profile::GpuKernel;
 constexpr std::int32_t group_lanes = 64;
 
 /// In the order of GpuKernel.
-constexpr std::array kernel_names{"profile_prepare", "profile_sweep",  "profile_bound",
-                                  "profile_settle",  "profile_freeze", "profile_walk"};
+constexpr std::array kernel_names{"profile_prepare", "profile_pool",   "profile_sweep",
+                                  "profile_bound",   "profile_settle", "profile_freeze",
+                                  "profile_walk"};
 
 class OpenclKernels final : public profile::GpuKernels {
  public:
@@ -41,13 +42,13 @@ class OpenclKernels final : public profile::GpuKernels {
  private:
   [[nodiscard]] Kernel find(GpuKernel kernel, profile::Variant variant) const {
     const char* name = kernel_names.at(static_cast<std::size_t>(kernel));
-    if (kernel != GpuKernel::prepare && kernel != GpuKernel::sweep) {
+    if (kernel > GpuKernel::sweep) {
       return {device_, embedded::profile_settle_source, name};
     }
     const bool single = variant.arithmetic == profile::Arithmetic::float32;
     return {device_, embedded::profile_sweep_source, name,
-            fmt::format("-DLANES={} -DReal={} -DNORMALIZE={:d} -DMUTUAL={:d}", group_lanes,
-                        single ? "float" : "double", variant.normalize, variant.mutual)};
+            fmt::format("-DLANES={} -DReal={} -DNORMALIZE={:d}", group_lanes,
+                        single ? "float" : "double", variant.normalize)};
   }
 
   Device device_;
@@ -58,6 +59,12 @@ class OpenclKernels final : public profile::GpuKernels {
 
 std::unique_ptr<profile::GpuKernels> make_profile_kernels(const Device& device,
                                                           std::int64_t bytes) {
+  const char* atomics = "cl_khr_int64_extended_atomics";
+  if (!ComputeDevice(device).has_extension(atomics)) {
+    throw DeviceUnavailable(fmt::format(
+        "matrix_profile: device '{}' has no 64-bit atomic operations ({}); use another device",
+        device.id(), atomics));
+  }
   return std::make_unique<OpenclKernels>(device, bytes);
 }
 

@@ -4,6 +4,10 @@ __kernel void profile_prepare(__global u8* memory, const struct Launch launch) {
   prepare_operand(memory, &launch, get_global_id(0));
 }
 
+__kernel void profile_pool(__global u8* memory, const struct Launch launch) {
+  pool_demands(memory, &launch, get_global_id(0));
+}
+
 __kernel __attribute__((reqd_work_group_size(LANES, 1, 1))) void profile_sweep(
     __global u8* memory, const struct Launch launch) {
   __local Real staged[STAGED_REALS] __attribute__((aligned(16)));
