@@ -39,12 +39,12 @@ struct Arena {
     launch.counters = take<kernels::Counters>(1);
   }
 
-  // Sweeps read past the last window: to the end of a strip or a block, and a step ahead.
+  // Sweeps read past the last window: to the end of a strip or a block, and of a stage.
   static std::int64_t row_operands(std::int64_t windows, std::int64_t height) {
-    return windows + height + 1;
+    return windows + height + kernels::STAGED_STEPS;
   }
   static std::int64_t column_pitch(std::int64_t windows) {
-    return (windows + widest_gpu_block) / STEP_GROUP + 3;
+    return (windows + widest_gpu_block + kernels::STAGED_STEPS) / STEP_GROUP + 1;
   }
 
   template <class T>

@@ -15,14 +15,12 @@
 #if defined(__OPENCL_VERSION__)
 #define KALTA_SWEEP_TEMPLATE
 #define KALTA_SWEEP(function) function
-#define KALTA_RARE_FN static __attribute__((noinline))
 #define KALTA_SIGN_WORD(x) \
   (sizeof(Real) == 4 ? as_uint((float)(x)) : (u32)(as_ulong((double)(x)) >> 32))
 typedef Real Quad __attribute__((ext_vector_type(4)));
 #else
 #define KALTA_SWEEP_TEMPLATE template <class Real, bool NORMALIZE>
 #define KALTA_SWEEP(function) function<Real, NORMALIZE>
-#define KALTA_RARE_FN KALTA_GPU_FN
 #define KALTA_SIGN_WORD(x) (sizeof(Real) == 4 ? __float_as_uint(x) : (u32)__double2hiint(x))
 #define Quad QuadOf<Real>
 #endif
@@ -44,11 +42,16 @@ enum {
   /// The values of a window that are in team memory at once, while a block starts.
   STAGE = 128,
   STAGE_PITCH = LANES + STAGE / STEP_GROUP + 1,
-  STAGED_REALS = LANE_STRIPS * STAGE + STEP_GROUP * STAGE_PITCH,
+  /// After that it holds the operands of STAGED_STEPS steps: the rows', then the columns'.
+  STAGED_ROWS = LANE_STRIPS * STAGED_STEPS,
+  OPERAND_PITCH = LANES + (i32)STAGED_STEPS / STEP_GROUP,
+  STAGED_REALS = 4 * (STAGED_ROWS + STEP_GROUP * OPERAND_PITCH),
+  /// Suspects are put aside for so many steps, which keeps their code out of most of the loop.
+  PENDING_STEPS = 4,
 };
 
-KALTA_GPU_FN i64 column_place(const struct Launch* launch, i64 j) {
-  return j % STEP_GROUP * launch->column_pitch + j / STEP_GROUP;
+KALTA_GPU_FN u32 column_place(const struct Launch* launch, u32 j) {
+  return j % STEP_GROUP * (u32)launch->column_pitch + j / STEP_GROUP;
 }
 
 /// Loosened to cover its own rounding, and that of its use.
@@ -115,8 +118,8 @@ KALTA_GPU_FN u32 verdict(Real sum, Real threshold, Real partner) {
 /// Lists the suspects among STEP_GROUP adjacent sums of row `i`, from column `j` on, now with each
 /// column's own demand. `held_back` is a threshold that was subtracted from the sums.
 KALTA_SWEEP_TEMPLATE
-KALTA_RARE_FN void report(KALTA_GLOBAL u8* memory, const struct Launch* launch, i32 i, i32 j,
-                          Real* sums, Real held_back) {
+KALTA_GPU_FN void report(KALTA_GLOBAL u8* memory, const struct Launch* launch, i32 i, i32 j,
+                         Real* sums, Real held_back) {
   const Quad row = KALTA_AT(Quad, launch->row_operands)[i];
   u32 bits = 0;
   KALTA_UNROLL for (i32 c = 0; c < STEP_GROUP; ++c) {
@@ -207,6 +210,44 @@ KALTA_GPU_FN Real advance(Real sum, Quad row, Quad column) {
   return fma(-leaving, leaving, fma(entering, entering, sum));
 }
 
+/// Copies the operands of the steps from `step` on to team memory.
+KALTA_SWEEP_TEMPLATE
+KALTA_GPU_FN void stage_operands(KALTA_GLOBAL u8* memory, const struct Launch* launch,
+                                 KALTA_GLOBAL const i32* strips, i32 first_column, i32 step,
+                                 i32 lane, KALTA_LOCAL Quad* staged) {
+  KALTA_BARRIER();
+  KALTA_UNROLL for (i32 done = 0; done < STAGED_ROWS; done += LANES) {
+    const i32 strip = strips[done / STAGED_STEPS];
+    staged[done + lane] =
+        KALTA_AT(Quad, launch->row_operands)[strip + step + done % STAGED_STEPS + lane];
+  }
+  KALTA_UNROLL for (u32 done = 0; done < STEP_GROUP * OPERAND_PITCH; done += LANES) {
+    const u32 at = done + lane;
+    const u32 j = first_column + step + at % OPERAND_PITCH * STEP_GROUP + at / OPERAND_PITCH;
+    staged[STAGED_ROWS + at] = KALTA_AT(Quad, launch->column_operands)[column_place(launch, j)];
+  }
+  KALTA_BARRIER();
+}
+
+/// Takes step `u` of a group. Returns a word whose top bit is set if any sum is past its threshold.
+KALTA_SWEEP_TEMPLATE
+KALTA_GPU_FN u32 take_step(Real sum[LANE_STRIPS][STEP_GROUP], KALTA_LOCAL const Quad* rows,
+                           const Quad column[STEP_GROUP], i32 u, u32 signs[LANE_STRIPS]) {
+  u32 any = 0;
+  KALTA_UNROLL for (i32 r = 0; r < LANE_STRIPS; ++r) {
+    const Quad row = rows[r * STAGED_STEPS + u];
+    const Real threshold = KALTA_SWEEP(joint_threshold)(row.z, row.w, column[u].w);
+    signs[r] = 0;
+    KALTA_UNROLL for (i32 c = 0; c < STEP_GROUP; ++c) {
+      const Quad other = column[(u + c) % STEP_GROUP];
+      sum[r][c] = KALTA_SWEEP(advance)(sum[r][c], row, other);
+      signs[r] |= KALTA_SWEEP(verdict)(sum[r][c], threshold, other.z);
+    }
+    any |= signs[r];
+  }
+  return any;
+}
+
 KALTA_SWEEP_TEMPLATE
 KALTA_GPU_FN void sweep_block(KALTA_GLOBAL u8* memory, const struct Launch* launch, i64 group,
                               i32 lane, KALTA_LOCAL Real* staged) {
@@ -217,55 +258,40 @@ KALTA_GPU_FN void sweep_block(KALTA_GLOBAL u8* memory, const struct Launch* laun
   Real sum[LANE_STRIPS][STEP_GROUP];
   KALTA_SWEEP(start_sums)(memory, launch, block, strips, lane, staged, sum);
 
-  const i32 own_column = block.first_column + lane * STEP_GROUP;
-  const i32 pitch = (i32)launch->column_pitch;
-  KALTA_GLOBAL const Quad* columns =
-      KALTA_AT(Quad, launch->column_operands) + (own_column + block.first_step) / STEP_GROUP;
-  KALTA_GLOBAL const Quad* rows[LANE_STRIPS];
-  Quad row[LANE_STRIPS];
-  Quad column[STEP_GROUP];
-  KALTA_UNROLL for (i32 r = 0; r < LANE_STRIPS; ++r) {
-    rows[r] = KALTA_AT(Quad, launch->row_operands) + strips[r] + block.first_step;
-    row[r] = *rows[r];
-  }
-  KALTA_UNROLL for (i32 c = 0; c < STEP_GROUP; ++c) column[c] = columns[c * pitch];
+  KALTA_LOCAL Quad* operands = (KALTA_LOCAL Quad*)staged;
+  Real pending[PENDING_STEPS * LANE_STRIPS][STEP_GROUP];
+  for (i32 stage = block.first_step; stage < block.end_step; stage += STAGED_STEPS) {
+    KALTA_SWEEP(stage_operands)(memory, launch, strips, block.first_column, stage, lane, operands);
+    KALTA_LOCAL const Quad* rows = operands;
+    KALTA_LOCAL const Quad* columns = operands + STAGED_ROWS + lane;
+    Quad column[STEP_GROUP];
+    KALTA_UNROLL for (i32 c = 0; c < STEP_GROUP; ++c) column[c] = columns[c * OPERAND_PITCH];
 
-  for (i32 step = block.first_step; step < block.end_step; step += STEP_GROUP) {
-    ++columns;
-    KALTA_UNROLL for (i32 u = 0; u < STEP_GROUP; ++u) {
-      // Loads come a step ahead, as the compiler will not move them over the branch below.
-      const Quad next_column = columns[u * pitch];
-      u32 signs[LANE_STRIPS];
-      u32 any = 0;
-      KALTA_UNROLL for (i32 r = 0; r < LANE_STRIPS; ++r) {
-        const Quad now = row[r];
-        row[r] = rows[r][u + 1];
-        const Real threshold = KALTA_SWEEP(joint_threshold)(now.z, now.w, column[u].w);
-        signs[r] = 0;
-        KALTA_UNROLL for (i32 c = 0; c < STEP_GROUP; ++c) {
-          const Quad other = column[(u + c) % STEP_GROUP];
-          sum[r][c] = KALTA_SWEEP(advance)(sum[r][c], now, other);
-          signs[r] |= KALTA_SWEEP(verdict)(sum[r][c], threshold, other.z);
+    const i32 end = min(stage + STAGED_STEPS, block.end_step);
+    for (i32 step = stage; step < end; step += STEP_GROUP, rows += STEP_GROUP) {
+      ++columns;
+      u32 flagged = 0;
+      KALTA_UNROLL for (i32 u = 0; u < STEP_GROUP; ++u) {
+        u32 signs[LANE_STRIPS];
+        const u32 any = KALTA_SWEEP(take_step)(sum, rows, column, u, signs);
+        column[u] = columns[u * OPERAND_PITCH];
+        if (__builtin_expect((i32)any < 0, 0)) {
+          KALTA_UNROLL for (i32 r = 0; r < LANE_STRIPS; ++r) {
+            const i32 place = u % PENDING_STEPS * LANE_STRIPS + r;
+            flagged |= signs[r] >> 31 << place;
+            KALTA_UNROLL for (i32 c = 0; c < STEP_GROUP; ++c) pending[place][c] = sum[r][c];
+          }
         }
-        any |= signs[r];
-      }
-      if (__builtin_expect((i32)any < 0, 0)) {
-        // A copy that can be indexed keeps the sums in registers, and `report` in one place a step.
-        Real copy[LANE_STRIPS][STEP_GROUP];
-        u32 flagged = 0;
-        KALTA_UNROLL for (i32 r = 0; r < LANE_STRIPS; ++r) {
-          flagged |= signs[r] >> 31 << r;
-          KALTA_UNROLL for (i32 c = 0; c < STEP_GROUP; ++c) copy[r][c] = sum[r][c];
-        }
-        for (i32 r = 0; flagged != 0; flagged ^= 1U << r) {
-          r = 31 - (i32)clz(flagged);
+        while ((u + 1) % PENDING_STEPS == 0 && __builtin_expect(flagged != 0, 0)) {
+          const i32 place = 31 - (i32)clz(flagged);
+          const i32 then = step + u + 1 - PENDING_STEPS + place / LANE_STRIPS;
           KALTA_SWEEP(report)
-          (memory, launch, strips[r] + step + u, own_column + step + u, copy[r], 0);
+          (memory, launch, strips[place % LANE_STRIPS] + then,
+           block.first_column + lane * STEP_GROUP + then, pending[place], 0);
+          flagged ^= 1U << place;
         }
       }
-      column[u] = next_column;
     }
-    KALTA_UNROLL for (i32 r = 0; r < LANE_STRIPS; ++r) rows[r] += STEP_GROUP;
   }
 }
 

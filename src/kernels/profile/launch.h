@@ -10,6 +10,8 @@ KALTA_BEGIN
 enum {
   /// A lane's sums in the multiply-add sweep: so many strips, by STEP_GROUP columns.
   LANE_STRIPS = 4,
+  /// The steps whose operands it keeps in team memory. A group's lanes divide it.
+  STAGED_STEPS = 64,
   /// The block of the tensor-core sweep, and its lanes.
   TENSOR_STRIPS = 16,
   TENSOR_WIDTH = 256,
