@@ -32,6 +32,7 @@ struct Arena {
     }
     launch.row_operands = take<kernels::Operand>(row_operands(windows, settings.reach.height));
     launch.column_operands = take<kernels::Operand>(STEP_GROUP * column_pitch(windows));
+    launch.thresholds = take<double>(2 * STEP_GROUP * column_pitch(windows));
     launch.demands = take<double>(STEP_GROUP * column_pitch(windows));
     launch.strips = take<std::int32_t>(windows / STEP_GROUP + kernels::TENSOR_STRIPS);
     launch.capacity = 8 * windows;
@@ -99,7 +100,8 @@ class GpuSearcher final : public Searcher {
     const std::int64_t items = launch_.bands * sweep.layout.blocks;
     const std::int64_t windows = launch_.rows.size + launch_.columns.size;
     const double item_cells = sweep.pairs / static_cast<double>(items);
-    auto batch = static_cast<double>(std::max<std::int64_t>(launch_.bands / 4, 1));
+    if (sweep.grade != kernels::GRADE_RESTART && sweep.layout.blocks >= 16) scout(sweep, effort);
+    auto batch = static_cast<double>(launch_.bands);
     double last_overflow = 0;
     for (launch_.first_item = 0; launch_.first_item < items;) {
       monitor.poll();
@@ -163,13 +165,20 @@ class GpuSearcher final : public Searcher {
     launch_.columns = arena_.sides.at(sweep.column_side);
     launch_.row_operand_count = Arena::row_operands(launch_.rows.size, sweep.layout.height);
     launch_.column_pitch = Arena::column_pitch(launch_.columns.size);
-    launch_.pooled_columns = variant_.arithmetic == Arithmetic::float64_tensor
-                                 ? std::int64_t{kernels::TENSOR_WARP_WIDTH}
-                                 : std::int64_t{STEP_GROUP};
     launch_.bands = std::ssize(sweep.strips) / shape(sweep.grade).strips;
     write(launch_.strips, sweep.strips.data(), std::ssize(sweep.strips));
     counted_ = {};
     write(launch_.counters, &counted_, 1);
+  }
+
+  /// A whole block is so many more neighbours than the seeds that it would overflow the list.
+  void scout(const Sweep& sweep, Effort& effort) {
+    launch_.is_scouting = 1;
+    for (const std::int64_t turns : {1, 4}) {
+      effort.suspects += static_cast<double>(run_items(sweep.grade, turns * launch_.bands, effort));
+      launch_.first_item += turns * launch_.bands;
+    }
+    launch_.is_scouting = 0;
   }
 
   void launch_lanes(GpuKernel kernel, std::int64_t lanes) {
@@ -186,7 +195,9 @@ class GpuSearcher final : public Searcher {
     } else {
       launch_lanes(GpuKernel::prepare,
                    launch_.row_operand_count + STEP_GROUP * launch_.column_pitch);
-      launch_lanes(GpuKernel::pool, STEP_GROUP * launch_.column_pitch);
+      if (variant_.arithmetic != Arithmetic::float64_tensor) {
+        launch_lanes(GpuKernel::pool, STEP_GROUP * launch_.column_pitch);
+      }
       kernels_->launch(GpuKernel::sweep, variant_, size, launch_);
     }
     // The count of measurements is that of the launch before, which saves waiting for this one's.

@@ -127,10 +127,10 @@ bool is_trusted(const Metric& metric, const kernels::Precision& precision, const
 
 kernels::Precision precision_of(Arithmetic arithmetic, const Metric& metric, Reach reach) {
   // float64 is charged 8 times its roundoff, as the statistics it reads are rounded as much as its
-  // sums. On tensor cores thresholds up to 32 times the sum pass through it as well.
+  // sums. On tensor cores thresholds up to 16 times the sum pass through it as well.
   const bool single = arithmetic == Arithmetic::float32;
   const bool tensor = arithmetic == Arithmetic::float64_tensor;
-  const double unit = single ? 0x1p-24 : tensor ? 0x1p-45 : 0x1p-50;
+  const double unit = single ? 0x1p-24 : tensor ? 0x1p-46 : 0x1p-50;
   return {.root_unit = std::sqrt(unit),
           .tiny = single ? 0x1p-40 : 0x1p-450,
           .limit = single ? 0x1p40 : 0x1p450,

@@ -139,8 +139,11 @@ void Runtime::finish() { check(api().clFinish(queue()), "clFinish"); }
 Allocation::Allocation(const Device& device, std::size_t bytes) {
   cl_context context = Runtime::of(device).context();
   if (bytes == 0) return;
-  cl_int status = CL_SUCCESS;
-  cl_mem memory = api().clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, nullptr, &status);
+  // NVIDIA's driver grants any size, and fails only when the buffer is used.
+  cl_int status = CL_INVALID_BUFFER_SIZE;
+  cl_mem memory = std::cmp_greater(bytes, device.info().memory_bytes)
+                      ? nullptr
+                      : api().clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, nullptr, &status);
   if (status != CL_SUCCESS)
     fail(status, fmt::format("allocating {} bytes on {}", bytes, device.id()));
   DeviceState::of(device).memory->add(static_cast<std::int64_t>(bytes));

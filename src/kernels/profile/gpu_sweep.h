@@ -1,145 +1,28 @@
 #pragma once
 
-// The multiply-add sweep of CUDA and OpenCL. `Real` and `NORMALIZE` are template parameters in one
-// and macros in the other. LANES is the size of a group.
+// The multiply-add sweep of CUDA and OpenCL. LANES is the size of a group.
 //
 // A lane holds LANE_STRIPS by STEP_GROUP sums. Its columns move on by one at each step, so with the
 // steps unrolled it loads one new column a step and renames the rest.
-//
-// The two tests of filter.h cost as much as the sum, so they are made one. A column's *demand* is
-// its own threshold with its partner taken out, which a row can put in its own terms. Each row then
-// tests all of a lane's columns against the loosest of their demands and its own threshold.
 
-#include "kernels/profile/gpu.h"
-
-#if defined(__OPENCL_VERSION__)
-#define KALTA_SWEEP_TEMPLATE
-#define KALTA_SWEEP(function) function
-#define KALTA_SIGN_WORD(x) \
-  (sizeof(Real) == 4 ? as_uint((float)(x)) : (u32)(as_ulong((double)(x)) >> 32))
-typedef Real Quad __attribute__((ext_vector_type(4)));
-#else
-#define KALTA_SWEEP_TEMPLATE template <class Real, bool NORMALIZE>
-#define KALTA_SWEEP(function) function<Real, NORMALIZE>
-#define KALTA_SIGN_WORD(x) (sizeof(Real) == 4 ? __float_as_uint(x) : (u32)__double2hiint(x))
-#define Quad QuadOf<Real>
-#endif
+#include "kernels/profile/gpu_pool.h"
 
 KALTA_BEGIN
 
-#if !defined(__OPENCL_VERSION__)
-/// An Operand in `Real`: x is p, y is q, z is partner and w is own, or for a column the
-/// loosest demand of the group that starts there.
-template <class Real>
-struct alignas(16) QuadOf {
-  Real x, y, z, w;
-};
-#endif
-
 enum {
-  /// The demand of a column that wants nothing: far above any correlation.
-  NO_CORRELATION = 4,
   /// The values of a window that are in team memory at once, while a block starts.
   STAGE = 128,
   STAGE_PITCH = LANES + STAGE / STEP_GROUP + 1,
-  /// After that it holds the operands of STAGED_STEPS steps: the rows', then the columns'.
+  /// After that it holds the operands of STAGED_STEPS steps: the rows', the columns', and the
+  /// pools' demands.
   STAGED_ROWS = LANE_STRIPS * STAGED_STEPS,
   OPERAND_PITCH = LANES + (i32)STAGED_STEPS / STEP_GROUP,
-  STAGED_REALS = 4 * (STAGED_ROWS + STEP_GROUP * OPERAND_PITCH),
+  STAGED_COLUMNS = OPERAND_PITCH * (i32)STEP_GROUP,
+  STAGED_DEMANDS_AT = 4 * (STAGED_ROWS + STAGED_COLUMNS),
+  STAGED_REALS = STAGED_DEMANDS_AT + STAGED_COLUMNS,
   /// Suspects are put aside for so many steps, which keeps their code out of most of the loop.
   PENDING_STEPS = 4,
 };
-
-KALTA_GPU_FN u32 column_place(const struct Launch* launch, u32 j) {
-  return j % STEP_GROUP * (u32)launch->column_pitch + j / STEP_GROUP;
-}
-
-/// Loosened to cover its own rounding, and that of its use.
-KALTA_GPU_FN double demand_of(const struct Launch* launch, struct Operand operand) {
-  const double rounding = 4 * launch->precision.root_unit * launch->precision.root_unit;
-  if (!launch->metric.normalize) {
-    return (operand.own - operand.partner) + rounding * (fabs(operand.own) + fabs(operand.partner));
-  }
-  const double correlation = min(operand.own / operand.partner, (double)NO_CORRELATION);
-  return correlation - rounding * fabs(correlation);
-}
-
-/// Turns the ranks into ceilings and operands: the rows', then the columns'.
-KALTA_SWEEP_TEMPLATE
-KALTA_GPU_FN void prepare_operand(KALTA_GLOBAL u8* memory, const struct Launch* launch, i64 index) {
-  const bool is_row = index < launch->row_operand_count;
-  const i64 i = is_row ? index : index - launch->row_operand_count;
-  if (!is_row && i >= STEP_GROUP * launch->column_pitch) return;
-  const struct SideOffsets at = is_row ? launch->rows : launch->columns;
-  const double ceiling =
-      ceiling_of(launch->metric, i < at.size ? *rank_to_beat(memory, launch, at, i) : 0);
-  if (i < at.size && (is_row || launch->rows.ranks != launch->columns.ranks)) {
-    KALTA_AT(double, at.ceilings)[i] = ceiling;
-  }
-  const struct Operand operand =
-      operand_of(launch->metric, launch->precision, side_at(memory, at),
-                 is_row ? launch->row_selection : launch->column_selection, i, ceiling);
-  const Quad quad = {(Real)operand.p, (Real)operand.q, (Real)operand.partner, (Real)operand.own};
-  if (is_row) {
-    KALTA_AT(Quad, launch->row_operands)[i] = quad;
-  } else {
-    KALTA_AT(Quad, launch->column_operands)[column_place(launch, i)] = quad;
-    const bool counts = is_selected(side_at(memory, at), launch->column_selection, i);
-    const double none = launch->metric.normalize ? NO_CORRELATION : operand.own;
-    KALTA_AT(Real, launch->demands)[i] = (Real)(counts ? demand_of(launch, operand) : none);
-  }
-}
-
-KALTA_SWEEP_TEMPLATE
-KALTA_GPU_FN void pool_demands(KALTA_GLOBAL u8* memory, const struct Launch* launch, i64 j) {
-  const i64 end = min(j + launch->pooled_columns, STEP_GROUP * launch->column_pitch);
-  if (j >= end) return;
-  KALTA_GLOBAL const Real* demands = KALTA_AT(Real, launch->demands);
-  Real loosest = demands[j];
-  for (i64 other = j + 1; other < end; ++other) {
-    loosest =
-        launch->metric.normalize ? fmin(loosest, demands[other]) : fmax(loosest, demands[other]);
-  }
-  KALTA_AT(Real, launch->column_operands)[4 * column_place(launch, j) + 3] = loosest;
-}
-
-/// The looser of a row's own threshold and a column's demand.
-KALTA_SWEEP_TEMPLATE
-KALTA_GPU_FN Real joint_threshold(Real partner, Real own, Real demand) {
-  return NORMALIZE ? fmin(own, partner * demand) : fmax(own, partner + demand);
-}
-
-/// Has its top bit set if the sum is past the threshold.
-KALTA_SWEEP_TEMPLATE
-KALTA_GPU_FN u32 verdict(Real sum, Real threshold, Real partner) {
-  return KALTA_SIGN_WORD(NORMALIZE ? fma(threshold, partner, -sum) : (sum - partner) - threshold);
-}
-
-/// Lists the suspects among STEP_GROUP adjacent sums of row `i`, from column `j` on, now with each
-/// column's own demand. `held_back` is a threshold that was subtracted from the sums.
-KALTA_SWEEP_TEMPLATE
-KALTA_GPU_FN void report(KALTA_GLOBAL u8* memory, const struct Launch* launch, i32 i, i32 j,
-                         Real* sums, Real held_back) {
-  const Quad row = KALTA_AT(Quad, launch->row_operands)[i];
-  u32 bits = 0;
-  KALTA_UNROLL for (i32 c = 0; c < STEP_GROUP; ++c) {
-    const Real partner =
-        KALTA_AT(Real, launch->column_operands)[4 * column_place(launch, j + c) + 2];
-    const Real demand = KALTA_AT(Real, launch->demands)[j + c];
-    if (held_back != 0) sums[c] = fma(held_back, partner, sums[c]);
-    const Real threshold = KALTA_SWEEP(joint_threshold)(row.z, row.w, demand);
-    bits |= KALTA_SWEEP(verdict)(sums[c], threshold, partner) >> 31 << c;
-  }
-  if (bits == 0 || !is_selected(side_at(memory, launch->rows), launch->row_selection, i)) return;
-  i64 place =
-      KALTA_ATOMIC_ADD(&KALTA_AT(struct Counters, launch->counters)->suspects, popcount(bits));
-  for (; bits != 0 && place < launch->capacity; ++place) {
-    const i32 c = 31 - (i32)clz(bits);
-    const struct Suspect suspect = {i, j + c, sums[c]};
-    KALTA_AT(struct Suspect, launch->suspects)[place] = suspect;
-    bits ^= 1U << c;
-  }
-}
 
 /// Sums the pairs just before the block's first step.
 KALTA_SWEEP_TEMPLATE
@@ -195,7 +78,7 @@ KALTA_GPU_FN void start_sums(KALTA_GLOBAL u8* memory, const struct Launch* launc
 
   KALTA_UNROLL for (i32 r = 0; r < LANE_STRIPS; ++r) {
     KALTA_UNROLL for (i32 c = 0; c < STEP_GROUP; ++c) {
-      if (is_excluded(launch->layout, strips[r], block.first_column + lane * STEP_GROUP + c)) {
+      if (is_left_out(launch, strips[r], block.first_column + lane * STEP_GROUP, c)) {
         sum[r][c] = (Real)excluded_sum(metric, precision);
       }
     }
@@ -218,13 +101,15 @@ KALTA_GPU_FN void stage_operands(KALTA_GLOBAL u8* memory, const struct Launch* l
   KALTA_BARRIER();
   KALTA_UNROLL for (i32 done = 0; done < STAGED_ROWS; done += LANES) {
     const i32 strip = strips[done / STAGED_STEPS];
-    staged[done + lane] =
-        KALTA_AT(Quad, launch->row_operands)[strip + step + done % STAGED_STEPS + lane];
+    staged[done + lane] = KALTA_SWEEP(row_for_pools)(
+        launch, KALTA_AT(Quad, launch->row_operands)[strip + step + done % STAGED_STEPS + lane]);
   }
-  KALTA_UNROLL for (u32 done = 0; done < STEP_GROUP * OPERAND_PITCH; done += LANES) {
+  KALTA_UNROLL for (u32 done = 0; done < STAGED_COLUMNS; done += LANES) {
     const u32 at = done + lane;
     const u32 j = first_column + step + at % OPERAND_PITCH * STEP_GROUP + at / OPERAND_PITCH;
     staged[STAGED_ROWS + at] = KALTA_AT(Quad, launch->column_operands)[column_place(launch, j)];
+    ((KALTA_LOCAL Real*)staged)[STAGED_DEMANDS_AT + at] =
+        KALTA_AT(Real, launch->demands)[column_place(launch, j)];
   }
   KALTA_BARRIER();
 }
@@ -232,11 +117,12 @@ KALTA_GPU_FN void stage_operands(KALTA_GLOBAL u8* memory, const struct Launch* l
 /// Takes step `u` of a group. Returns a word whose top bit is set if any sum is past its threshold.
 KALTA_SWEEP_TEMPLATE
 KALTA_GPU_FN u32 take_step(Real sum[LANE_STRIPS][STEP_GROUP], KALTA_LOCAL const Quad* rows,
-                           const Quad column[STEP_GROUP], i32 u, u32 signs[LANE_STRIPS]) {
+                           const Quad column[STEP_GROUP], Real demand, i32 u,
+                           u32 signs[LANE_STRIPS]) {
   u32 any = 0;
   KALTA_UNROLL for (i32 r = 0; r < LANE_STRIPS; ++r) {
     const Quad row = rows[r * STAGED_STEPS + u];
-    const Real threshold = KALTA_SWEEP(joint_threshold)(row.z, row.w, column[u].w);
+    const Real threshold = KALTA_SWEEP(pooled_threshold)(row, column[u].w, demand);
     signs[r] = 0;
     KALTA_UNROLL for (i32 c = 0; c < STEP_GROUP; ++c) {
       const Quad other = column[(u + c) % STEP_GROUP];
@@ -264,16 +150,18 @@ KALTA_GPU_FN void sweep_block(KALTA_GLOBAL u8* memory, const struct Launch* laun
     KALTA_SWEEP(stage_operands)(memory, launch, strips, block.first_column, stage, lane, operands);
     KALTA_LOCAL const Quad* rows = operands;
     KALTA_LOCAL const Quad* columns = operands + STAGED_ROWS + lane;
+    KALTA_LOCAL const Real* demands = staged + STAGED_DEMANDS_AT + lane;
     Quad column[STEP_GROUP];
     KALTA_UNROLL for (i32 c = 0; c < STEP_GROUP; ++c) column[c] = columns[c * OPERAND_PITCH];
 
     const i32 end = min(stage + STAGED_STEPS, block.end_step);
-    for (i32 step = stage; step < end; step += STEP_GROUP, rows += STEP_GROUP) {
+    for (i32 step = stage; step < end; step += STEP_GROUP, rows += STEP_GROUP, ++demands) {
       ++columns;
       u32 flagged = 0;
       KALTA_UNROLL for (i32 u = 0; u < STEP_GROUP; ++u) {
         u32 signs[LANE_STRIPS];
-        const u32 any = KALTA_SWEEP(take_step)(sum, rows, column, u, signs);
+        const u32 any =
+            KALTA_SWEEP(take_step)(sum, rows, column, demands[u * OPERAND_PITCH], u, signs);
         column[u] = columns[u * OPERAND_PITCH];
         if (__builtin_expect((i32)any < 0, 0)) {
           KALTA_UNROLL for (i32 r = 0; r < LANE_STRIPS; ++r) {
@@ -287,7 +175,7 @@ KALTA_GPU_FN void sweep_block(KALTA_GLOBAL u8* memory, const struct Launch* laun
           const i32 then = step + u + 1 - PENDING_STEPS + place / LANE_STRIPS;
           KALTA_SWEEP(report)
           (memory, launch, strips[place % LANE_STRIPS] + then,
-           block.first_column + lane * STEP_GROUP + then, pending[place], 0);
+           block.first_column + lane * STEP_GROUP + then, pending[place]);
           flagged ^= 1U << place;
         }
       }

@@ -16,8 +16,6 @@ enum {
   TENSOR_STRIPS = 16,
   TENSOR_WIDTH = 256,
   TENSOR_LANES = 128,
-  /// The columns of one of its warps.
-  TENSOR_WARP_WIDTH = 64,
 };
 
 struct SideOffsets {
@@ -62,9 +60,10 @@ struct Launch {
   /// adjacent operands.
   i64 column_operands;
   i64 column_pitch;
-  /// One number for each column, and how many adjacent ones a row tests together.
+  /// Each column's partner and own, in plain order.
+  i64 thresholds;
+  /// One for each column, placed as its operand is; see gpu_pool.h.
   i64 demands;
-  i64 pooled_columns;
   i64 strips;
   i64 bands;
   i64 suspects;
@@ -73,6 +72,8 @@ struct Launch {
 
   /// Group g takes block first_item + g; the items go through the bands before the next turn.
   i64 first_item;
+  /// Whether to follow only one diagonal in STEP_GROUP, for the sake of first thresholds.
+  i64 is_scouting;
   /// For the kernels that read the list.
   i64 suspect_count;
 };

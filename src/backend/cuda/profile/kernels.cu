@@ -4,13 +4,10 @@
 
 // One warp a group: warps then never wait for each other.
 #define LANES 32
-#ifndef WARPS
-#define WARPS 16
-#define TGROUPS 3
-#endif
 
 #include "backend/cuda/profile/tensor_sweep.cuh"
 #include "kernels/profile/gpu_settle.h"
+#include "kernels/profile/gpu_sweep.h"
 
 namespace kalta::cuda {
 namespace {
@@ -29,17 +26,17 @@ __global__ void profile_prepare(std::uint8_t* memory, const __grid_constant__ La
 
 template <class Real>
 __global__ void profile_pool(std::uint8_t* memory, const __grid_constant__ Launch launch) {
-  kernels::pool_demands<Real, false>(memory, &launch, lane_index());
+  kernels::pool_column<Real, false>(memory, &launch, lane_index());
 }
 
 template <class Real, bool Normalize>
-__global__ void __launch_bounds__(LANES, sizeof(Real) == 4 ? WARPS : 8)
+__global__ void __launch_bounds__(LANES, sizeof(Real) == 4 ? 16 : 8)
     profile_sweep(std::uint8_t* memory, const __grid_constant__ Launch launch) {
   __shared__ alignas(16) Real staged[kernels::STAGED_REALS];
   kernels::sweep_block<Real, Normalize>(memory, &launch, blockIdx.x, threadIdx.x, staged);
 }
 
-__global__ void __launch_bounds__(kernels::TENSOR_LANES, TGROUPS)
+__global__ void __launch_bounds__(kernels::TENSOR_LANES, 3)
     profile_tensor_sweep(std::uint8_t* memory, const __grid_constant__ Launch launch) {
   kernels::tensor_sweep_block(memory, &launch, blockIdx.x, threadIdx.x);
 }

@@ -47,8 +47,8 @@ class OpenclKernels final : public profile::GpuKernels {
     }
     const bool single = variant.arithmetic == profile::Arithmetic::float32;
     return {device_, embedded::profile_sweep_source, name,
-            fmt::format("-DLANES={} -DReal={} -DNORMALIZE={:d}", group_lanes,
-                        single ? "float" : "double", variant.normalize)};
+            fmt::format("-DLANES={} -DReal={} -DNORMALIZE={:d} -DIS_GPU={:d}", group_lanes,
+                        single ? "float" : "double", variant.normalize, device_.is_gpu())};
   }
 
   Device device_;

@@ -1,3 +1,11 @@
+#include "kernels/prelude.h"
+
+// Compilers for CPUs take many seconds over the unrolled loops, and gain little from them.
+#if !IS_GPU
+#undef KALTA_UNROLL
+#define KALTA_UNROLL _Pragma("nounroll")
+#endif
+
 #include "kernels/profile/gpu_sweep.h"
 
 __kernel void profile_prepare(__global u8* memory, const struct Launch launch) {
@@ -5,7 +13,7 @@ __kernel void profile_prepare(__global u8* memory, const struct Launch launch) {
 }
 
 __kernel void profile_pool(__global u8* memory, const struct Launch launch) {
-  pool_demands(memory, &launch, get_global_id(0));
+  pool_column(memory, &launch, get_global_id(0));
 }
 
 __kernel __attribute__((reqd_work_group_size(LANES, 1, 1))) void profile_sweep(
