@@ -9,3 +9,7 @@ target_compile_definitions(bench_random PRIVATE KALTA_REAL_CURAND="${KALTA_REAL_
                                                 KALTA_HAS_CUDA=$<BOOL:${KALTA_HAS_CUDA}>)
 target_link_libraries(bench_random PRIVATE kalta::kalta fmt::fmt ${CMAKE_DL_LIBS}
                                            $<$<BOOL:${KALTA_HAS_CUDA}>:CUDA::cudart_static>)
+
+add_executable(fma_loop fma_loop.cpp)
+target_include_directories(fma_loop PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(fma_loop PRIVATE hwy::hwy fmt::fmt Threads::Threads)

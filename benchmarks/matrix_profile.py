@@ -9,155 +9,167 @@ from __future__ import annotations
 import argparse
 import json
 import os
-import statistics
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from profile_check import check
 from series import ORDINARY, TIED, Floats, series
+from table import Table, add_chart_option, geometric_mean, times
 
-TIMER = Path(__file__).resolve().parents[1] / "build/release/bin/profile_timer"
-CHECKED_ROWS = 6
-
-
-def direct_distances(windows: Floats, query: Floats, normalize: bool) -> Floats:
-    """Return the distance from the query to each window; NaN for gaps."""
-
-    def prepared(values: Floats) -> Floats:
-        if not normalize:
-            return values
-        centred = values - values[..., :1]
-        centred -= centred.mean(axis=-1, keepdims=True)
-        deviation = centred.std(axis=-1, keepdims=True)
-        return np.asarray(centred / np.where(deviation > 0, deviation, 1))
-
-    return np.asarray(np.linalg.norm(prepared(windows) - prepared(query), axis=-1))
+BINARIES = Path(__file__).resolve().parents[1] / "build/release/bin"
 
 
-def likeliest(values: Floats, query: Floats, normalize: bool) -> Floats:
-    """Return a rough squared distance to each window by FFT, to choose those worth measuring."""
-    window, size = len(query), len(values)
-    level = np.nanmedian(values)
-    x = np.nan_to_num(values - level)
-    q = query - (query.mean() if normalize else level)
-    dot = np.fft.irfft(np.fft.rfft(x) * np.fft.rfft(q, size).conj(), size)[: size - window + 1]
+@dataclass(frozen=True)
+class Case:
+    """A join to time. `lengths` has one for a self-join, and two for an AB-join."""
 
-    def sliding(terms: Floats) -> Floats:
-        total = np.concatenate(([0], np.cumsum(terms, dtype=np.longdouble)))
-        return np.asarray(total[window:] - total[:-window], dtype=np.float64)
+    name: str
+    kind: str
+    lengths: tuple[int, ...]
+    window: int = 256
+    normalize: bool = True
 
-    if not normalize:
-        return sliding(x * x) - 2 * dot
-    return np.asarray(-dot / np.sqrt(np.maximum(sliding(x * x) - sliding(x) ** 2 / window, 1e-9)))
+    def joined(self) -> list[Floats]:
+        """Return consecutive stretches of one series."""
+        return np.split(series(self.kind, sum(self.lengths)), self.lengths[:-1])
 
 
-def check(values: Floats, window: int, normalize: bool, answer: Path) -> None:
-    """Raise unless sampled rows have their neighbour's distance, and no likely rival is nearer."""
-    windows = np.lib.stride_tricks.sliding_window_view(values, window)
-    distance = np.fromfile(answer, np.float64, len(windows))
-    index = np.fromfile(answer, np.int64, offset=distance.nbytes)
-    for row in np.random.default_rng(2).integers(0, len(windows), CHECKED_ROWS):
-        if not np.isfinite(windows[row]).all():
-            continue
-        rough = likeliest(values, windows[row], normalize)
-        zone = -(-window // 4)
-        rough[max(row - zone, 0) : row + zone + 1] = np.inf
-        rivals = np.argpartition(rough, 200)[:200]
-        rivals = np.append(rivals[np.isfinite(rough[rivals])], index[row])
-        direct = direct_distances(windows[rivals], windows[row], normalize)
-        error = max(abs(direct[-1] - distance[row]), direct[-1] - np.nanmin(direct))
-        if not error <= 1e-6 * (1 if normalize else distance[row]):
-            raise SystemExit(f"row {row} is wrong by {error}")
+def cliffs(length: int) -> list[Case]:
+    """Return the joins at which a filter might do badly."""
+    walk = Case("", "walk", (length,))
+    short = max(length // 64, 512)
+    return [
+        *(replace(walk, name=f"window {m:,}", window=m) for m in (8, 2048, 8192)),
+        *(replace(walk, name=f"n = {n:,}", lengths=(n,)) for n in (1000, 10_000)),
+        *(Case(f"{kind}, plain", kind, (length,), normalize=False) for kind in ("walk", "sensor")),
+        *(
+            replace(walk, name=f"{a:,} against {b:,}", lengths=(a, b))
+            for a, b in ((short, 8 * length), (8 * length, short))
+        ),
+        *(Case(kind, kind, (length,)) for kind in TIED),
+    ]
 
 
-def time_kalta(values: Floats, device: str, arguments: argparse.Namespace) -> dict[str, Any]:
+def time_kalta(case: Case, device: str, arguments: argparse.Namespace) -> dict[str, Any]:
     """Return what the timer reports, after checking its answer."""
+    joined = case.joined()
     with tempfile.TemporaryDirectory() as folder:
-        source, answer = Path(folder, "series"), Path(folder, "answer")
-        values.tofile(source)
-        command = [arguments.timer, source, "--output", answer, "--device", device]
-        command += [f"--window={arguments.window}", f"--threads={arguments.threads}"]
-        command += [f"--runs={arguments.runs + 1}", *arguments.timer_flags]
-        report: dict[str, Any] = json.loads(subprocess.check_output(command))
-        check(values, arguments.window, "--no-normalize" not in arguments.timer_flags, answer)
+        sources = [Path(folder, str(side)) for side in range(len(joined))]
+        for values, source in zip(joined, sources, strict=True):
+            values.tofile(source)
+        answer = Path(folder, "answer")
+        command = [arguments.binaries / "profile_timer", *sources, "--output", answer]
+        command += [f"--device={device}", f"--threads={arguments.threads}"]
+        command += [f"--window={case.window}", f"--runs={arguments.runs + 1}"]
+        command += [] if case.normalize else ["--no-normalize"]
+        report: dict[str, Any] = json.loads(subprocess.check_output(command + arguments.flags))
+        distance, index = np.fromfile(answer).reshape(2, -1)
+    check(joined, case.window, case.normalize, distance, index.view(np.int64))
     return report
 
 
-def peer(name: str, arguments: argparse.Namespace) -> Callable[[Floats], object]:
-    """Return the peer's double-precision self-join, on the same threads or on the GPU."""
-    if name == "scamp":
-        import pyscamp
+def peer(name: str, arguments: argparse.Namespace) -> Callable[[list[Floats], Case], object]:
+    """Return the peer's double-precision join, on the same threads or on the GPU."""
+    if name == "STUMPY":
+        os.environ["NUMBA_NUM_THREADS"] = str(arguments.threads)
+        import stumpy
 
-        on_cpu = arguments.devices[0].startswith("cpu")
-        where = {"threads": arguments.threads, "gpus": []} if on_cpu else {"gpus": [0]}
-        return lambda x: pyscamp.selfjoin(x, arguments.window, precision="double", **where)
-    os.environ["NUMBA_NUM_THREADS"] = str(arguments.threads)
-    import stumpy
+        return lambda joined, case: stumpy.stump(
+            joined[0],
+            case.window,
+            *joined[1:],
+            ignore_trivial=len(joined) == 1,
+            normalize=case.normalize,
+        )
+    import pyscamp
 
-    normalize = "--no-normalize" not in arguments.timer_flags
-    return lambda x: stumpy.stump(x, arguments.window, normalize=normalize)
+    on_cpu = arguments.devices[0].startswith("cpu")
+    where = {"threads": arguments.threads, "gpus": []} if on_cpu else {"gpus": [0]}
+    # SCAMP has no plain distance, so its normalised join stands in.
+    return lambda joined, case: (pyscamp.selfjoin if len(joined) == 1 else pyscamp.abjoin)(
+        *joined, case.window, precision="double", **where
+    )
 
 
-def time_peer(run: Callable[[Floats], object], values: Floats, window: int) -> float:
-    """Return the best time of as many runs as fit in three seconds."""
-    run(values[: 8 * window])
-    times: list[float] = []
-    while sum(times) < 3 and len(times) < 5:
+def time_peer(run: Callable[[list[Floats], Case], object], case: Case) -> float:
+    """Return the best time of as many runs as fit in a second."""
+    joined = case.joined()
+    run([values[: 2 * case.window] for values in joined], case)
+    seconds: list[float] = []
+    while sum(seconds) < 1 and len(seconds) < 5:
         began = time.perf_counter()
-        run(values)
-        times.append(time.perf_counter() - began)
-    return min(times)
+        run(joined, case)
+        seconds.append(time.perf_counter() - began)
+    return min(seconds)
 
 
-def parse_arguments() -> argparse.Namespace:
-    """Read the command line; what it does not know goes to the timer."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--length", type=int, default=1 << 17)
-    parser.add_argument("--window", type=int, default=256)
-    parser.add_argument("--kinds", nargs="+", default=[*ORDINARY], choices=[*ORDINARY, *TIED])
-    parser.add_argument("--devices", nargs="+", default=["cpu"])
-    parser.add_argument("--threads", type=int, default=os.cpu_count())
-    parser.add_argument("--peers", nargs="*", default=["scamp"], choices=["scamp", "stumpy"])
-    parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--timer", type=Path, default=TIMER)
-    arguments, rest = parser.parse_known_args()
-    arguments.timer_flags = rest
-    return arguments
+def compare(cases: list[Case], arguments: argparse.Namespace) -> Table:
+    """Print a row for each case, with a time and a speed-up for each device and peer."""
+    peers = {name: peer(name, arguments) for name in arguments.peers}
+    columns = [f"{name}, s" for name in peers]
+    for device in arguments.devices:
+        columns += [f"{device}, s", *(f"{device} against {name}" for name in peers)]
+    table = Table("Series", *columns, "First call, s", "Peak MB")
+    ratios: list[list[float]] = []
+    for case in cases:
+        theirs = [time_peer(run, case) for run in peers.values()]
+        reports = [time_kalta(case, device, arguments) for device in arguments.devices]
+        ours = [min(report["seconds"]) for report in reports]
+        ratios.append([other / own for own in ours for other in theirs])
+        cells = [cell for own in ours for cell in (own, *(times(other / own) for other in theirs))]
+        first = reports[0]
+        table.add(case.name, *theirs, *cells, first["seconds"][0], first["peak_bytes"] // 10**6)
+    if peers and not arguments.cliffs:
+        means = (times(geometric_mean(list(column))) for column in zip(*ratios, strict=True))
+        cells = [cell for _ in arguments.devices for cell in ("", *(next(means) for _ in peers))]
+        table.add("Geometric mean", *[""] * len(peers), *cells, "", "")
+    return table
+
+
+def scale(cases: list[Case], arguments: argparse.Namespace) -> Table:
+    """Print the gain from all the threads, beside that of a loop of multiply-adds."""
+
+    def loop_rate(threads: int) -> float:
+        return float(subprocess.check_output([arguments.binaries / "fma_loop", str(threads)]))
+
+    def seconds(case: Case, threads: int) -> float:
+        limited = argparse.Namespace(**vars(arguments) | {"threads": threads})
+        return float(min(time_kalta(case, "cpu", limited)["seconds"]))
+
+    table = Table("Series", "1 thread, s", f"{arguments.threads}, s", "Gain", "FMA loop", "Share")
+    for case in cases:
+        alone, together = seconds(case, 1), seconds(case, arguments.threads)
+        gain, possible = alone / together, loop_rate(arguments.threads) / loop_rate(1)
+        table.add(
+            case.name, alone, together, times(gain), times(possible), f"{gain / possible:.0%}"
+        )
+    return table
 
 
 def main() -> None:
-    """Print a row for each kind and device."""
-    arguments = parse_arguments()
-    peers = {name: peer(name, arguments) for name in arguments.peers}
-    columns = [
-        "Series",
-        "Device",
-        "Seconds",
-        "Spread",
-        "First call",
-        "Search",
-        "Gcells/s",
-        "Peak MB",
-    ]
-    columns += [f"{name}: seconds, ratio" for name in peers]
-    print("|", " | ".join(columns), "|\n" + "|---" * len(columns) + "|", flush=True)
-    cells = (arguments.length - arguments.window + 1) ** 2 / 2
-    for kind in arguments.kinds:
-        values = series(kind, arguments.length)
-        theirs = [time_peer(run, values, arguments.window) for run in peers.values()]
-        for device in arguments.devices:
-            report = time_kalta(values, device, arguments)
-            first, *warm = report["seconds"]
-            ours = statistics.median(warm)
-            row = [kind, device, f"{ours:.3g}", f"{(max(warm) - min(warm)) / ours:.0%}"]
-            row += [f"{first:.3g}", f"{report['search_seconds']:.3g}", f"{cells / ours / 1e9:.1f}"]
-            row += [f"{report['peak_bytes'] / 1e6:.0f}"]
-            row += [f"{seconds:.3g}, {seconds / ours:.1f}x" for seconds in theirs]
-            print("|", " | ".join(row), "|", flush=True)
+    """Read the command line; what it does not know goes to the timer, such as --avx2."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--length", type=int, default=1 << 17)
+    parser.add_argument("--kinds", nargs="+", default=[*ORDINARY], choices=[*ORDINARY, *TIED])
+    parser.add_argument("--cliffs", action="store_true", help="other windows, shapes and ties")
+    parser.add_argument("--scaling", action="store_true", help="one thread against --threads")
+    parser.add_argument("--devices", nargs="+", default=["cpu"])
+    parser.add_argument("--threads", type=int, default=os.cpu_count())
+    parser.add_argument("--peers", nargs="*", default=["SCAMP"], choices=["SCAMP", "STUMPY"])
+    parser.add_argument("--runs", type=int, default=3, help="after the first call")
+    parser.add_argument("--binaries", type=Path, default=BINARIES)
+    add_chart_option(parser)
+    arguments, arguments.flags = parser.parse_known_args()
+    cases = [Case(kind, kind, (arguments.length,)) for kind in arguments.kinds]
+    cases = cliffs(arguments.length) if arguments.cliffs else cases
+    table = (scale if arguments.scaling else compare)(cases, arguments)
+    table.chart(arguments.chart, f"Matrix profile, n = {arguments.length:,}")
 
 
 if __name__ == "__main__":

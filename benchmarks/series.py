@@ -58,7 +58,7 @@ ORDINARY: dict[str, Maker] = {
 
 TIED: dict[str, Maker] = {
     "sine": lambda length, _: np.sin(np.arange(length) / 23),
-    "ramp": lambda length, _: np.linspace(0, 1, length),
+    "ramp": lambda length, _: np.linspace(0, 1, length, dtype=np.float64),
     "square": lambda length, _: (np.arange(length) // 50 % 2).astype(np.float64),
     "digits": lambda length, rng: rng.integers(0, 4, length).astype(np.float64),
 }

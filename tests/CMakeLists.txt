@@ -14,6 +14,19 @@ function(kalta_add_test topic)
                        DISCOVERY_TIMEOUT 60)
 endfunction()
 
+# kalta_add_race_test(<topic> <filter>) runs those tests of the topic under Oclgrind.
+function(kalta_add_race_test topic filter)
+  find_program(OCLGRIND oclgrind)
+  if(OCLGRIND)
+    add_test(NAME ${topic}.Oclgrind.FindsNoRace
+             COMMAND ${OCLGRIND} --data-races --uniform-writes $<TARGET_FILE:test_${topic}>
+                     --gtest_filter=${filter})
+    # Oclgrind reports in its output, not in its exit status.
+    set_tests_properties(${topic}.Oclgrind.FindsNoRace PROPERTIES
+                         FAIL_REGULAR_EXPRESSION "data race|Invalid |divergence|SKIPPED")
+  endif()
+endfunction()
+
 # Each folder with a CMakeLists.txt holds one topic's tests.
 file(GLOB topics CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(topic IN LISTS topics)
