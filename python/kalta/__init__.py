@@ -8,12 +8,15 @@ from kalta import _core
 from kalta import clustering as clustering
 from kalta import dimensionality as dimensionality
 from kalta import distances as distances
+from kalta import features as features
 from kalta import linalg as linalg
+from kalta import normalization as normalization
 from kalta import opencl as opencl
 from kalta import polynomial as polynomial
 from kalta import random as random
 from kalta import regression as regression
 from kalta import regularization as regularization
+from kalta import statistics as statistics
 from kalta._chains import Chains as Chains
 from kalta._chains import anchored_chain as anchored_chain
 from kalta._chains import chains as chains

@@ -18,6 +18,7 @@
 #define KALTA_FN __host__ __device__ __forceinline__
 #else
 #define KALTA_FN [[gnu::always_inline]] inline
+#define KALTA_HOST 1
 #endif
 
 #if defined(__CUDA_ARCH__)
@@ -42,7 +43,7 @@ using u32 = std::uint32_t;
 using i64 = std::int64_t;
 using u64 = std::uint64_t;
 
-using std::atan2, std::cos, std::exp, std::log, std::pow, std::sin;
+using std::atan2, std::cos, std::exp, std::log, std::log1p, std::pow, std::sin;
 using std::ceil, std::copysign, std::fabs, std::floor, std::fma, std::fmax, std::fmin;
 using std::isfinite, std::isinf, std::isnan, std::ldexp, std::rint, std::sqrt, std::trunc;
 

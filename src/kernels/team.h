@@ -13,7 +13,7 @@ enum { max_team_size = 128 };
 
 typedef struct Team {
   i32 lane;
-  /// A power of two.
+  /// A power of two, and on CUDA at least a warp.
   i32 size;
   /// A slot for each lane.
   KALTA_LOCAL double* slots;
@@ -42,12 +42,12 @@ typedef struct Task {
   /// The same for every series of the batch.
   KALTA_GLOBAL const double* parameters;
   i64 parameter_count;
-  /// Uninitialised, and of the sizes that the kernel's row in the table asks for.
+  /// Uninitialised, and of the sizes that the job asks for.
   KALTA_GLOBAL double* out;
   KALTA_GLOBAL double* scratch;
 } Task;
 
-/// Where a series' values, output and scratch begin in the arrays of its batch.
+/// Where a series' values, output and scratch begin in the memory of its launch.
 typedef struct Offsets {
   i64 values;
   i64 out;
@@ -55,24 +55,68 @@ typedef struct Offsets {
 } Offsets;
 
 /// `offsets` has one more entry than there are series.
-KALTA_FN Task task_of(i64 series, KALTA_GLOBAL const Offsets* offsets,
-                      KALTA_GLOBAL const double* values, KALTA_GLOBAL const double* parameters,
-                      i64 parameter_count, KALTA_GLOBAL double* out, KALTA_GLOBAL double* scratch) {
+KALTA_FN Task task_of(i64 series, KALTA_GLOBAL const Offsets* offsets, KALTA_GLOBAL double* memory,
+                      KALTA_GLOBAL const double* parameters, i64 parameter_count) {
   const Offsets at = offsets[series];
-  const Task task = {values + at.values, offsets[series + 1].values - at.values,
+  const Task task = {memory + at.values, offsets[series + 1].values - at.values,
                      parameters,         parameter_count,
-                     out + at.out,       scratch + at.scratch};
+                     memory + at.out,    memory + at.scratch};
   return task;
 }
 
 /// A loop whose turns, from 0 to `count`, are shared out among the lanes.
 #define KALTA_FOR_LANES(team, i, count) for (i64 i = (team).lane; i < (count); i += (team).size)
 
+/// The same for turns that are independent but for the reductions that `clauses` name in OpenMP's
+/// words, such as reduction(+ : sum). The CPU then runs several turns at once in a vector.
+#if defined(KALTA_HOST_SIMD)
+#define KALTA_PRAGMA(text) _Pragma(#text)
+#define KALTA_FOR_VECTOR(team, i, count, ...) \
+  static_cast<void>(team);                    \
+  KALTA_PRAGMA(omp simd __VA_ARGS__) for (i64 i = 0; i < (count); ++i)
+#else
+#define KALTA_FOR_VECTOR(team, i, count, ...) KALTA_FOR_LANES(team, i, count)
+#endif
+
+/// A lane's own loop of a few independent turns, whose number is a constant.
+#define KALTA_FOR_EACH(i, count) KALTA_UNROLL for (i32 i = 0; i < (count); ++i)
+
+/// A lane's share of the turns from 0 to some count, for loops that carry a value from turn to
+/// turn.
+typedef struct Share {
+  i64 begin;
+  i64 end;
+} Share;
+
+KALTA_FN Share lane_share(Team team, i64 count) {
+  const i64 each = (count + team.size - 1) / team.size;
+  const Share share = {min(team.lane * each, count), min((team.lane + 1) * each, count)};
+  return share;
+}
+
 /// After it, each lane sees what the others wrote before it.
 KALTA_FN void team_barrier(void) { KALTA_TEAM_BARRIER(); }
 
 // Defines a function that gives every lane the combination of all the lanes' values. The order is
 // fixed, so a result repeats on a device, but the rounding of a sum depends on the team's size.
+#if defined(__CUDA_ARCH__)
+#define KALTA_TEAM_REDUCTION(name, combination)                \
+  KALTA_FN double name(Team team, double a) {                  \
+    for (i32 step = 16; step > 0; step /= 2) {                 \
+      const double b = __shfl_xor_sync(~0U, a, step);          \
+      a = combination;                                         \
+    }                                                          \
+    if (team.lane % 32 == 0) team.slots[team.lane / 32] = a;   \
+    team_barrier();                                            \
+    a = team.slots[0];                                         \
+    for (i32 warp = 1; warp < team.size / 32; ++warp) {        \
+      const double b = team.slots[warp];                       \
+      a = combination;                                         \
+    }                                                          \
+    team_barrier(); /* The slots are free for the next use. */ \
+    return a;                                                  \
+  }
+#else
 #define KALTA_TEAM_REDUCTION(name, combination)                \
   KALTA_FN double name(Team team, double value) {              \
     team.slots[team.lane] = value;                             \
@@ -89,10 +133,21 @@ KALTA_FN void team_barrier(void) { KALTA_TEAM_BARRIER(); }
     team_barrier(); /* The slots are free for the next use. */ \
     return result;                                             \
   }
+#endif
 
 KALTA_TEAM_REDUCTION(team_sum, a + b)
 // These two pass over NaN.
 KALTA_TEAM_REDUCTION(team_min, fmin(a, b))
 KALTA_TEAM_REDUCTION(team_max, fmax(a, b))
+
+/// The sum of the values of the lanes before this one.
+KALTA_FN double team_sum_before(Team team, double value) {
+  team.slots[team.lane] = value;
+  team_barrier();
+  double sum = 0;
+  for (i32 lane = 0; lane < team.lane; ++lane) sum += team.slots[lane];
+  team_barrier();
+  return sum;
+}
 
 KALTA_END

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "backend/portable/run.hpp"
+#include "kalta/statistics.hpp"
 
 namespace kalta::testing {
 
@@ -10,12 +10,9 @@ namespace kalta::testing {
 inline bool computes(const Device& device) {
   const std::vector<double> values = {1, 5};
   const std::vector<SeriesView> batch(64, values);
-  const kernels::Rows rows =
-      kernels::run(kernels::KernelId::mean_and_deviation, batch, {}, {.device = device});
-  for (std::size_t row = 0; row < batch.size(); ++row) {
-    if (rows[row][0] != 3 || rows[row][1] != 2) return false;
-  }
-  return true;
+  const statistics::Moments moments = statistics::moments(batch, {.device = device});
+  return moments.mean == std::vector(batch.size(), 3.0) &&
+         moments.variance == std::vector(batch.size(), 4.0);
 }
 
 }  // namespace kalta::testing

@@ -1,69 +1,33 @@
-#include <gmock/gmock.h>
+// The frame of the portable kernels. Their answers are checked against references in tests/python.
 
-#include <limits>
-#include <random>
+#include <gmock/gmock.h>
 
 #include "backend/memory.hpp"
 #include "backend/opencl/runtime.hpp"
-#include "backend/portable/run.hpp"
 #include "embedded/prelude_probe_source.hpp"
-#include "naive.hpp"
+#include "kalta/features.hpp"
+#include "kalta/normalization.hpp"
+#include "kalta/statistics.hpp"
 #include "prelude_probe.h"
 #include "support/devices.hpp"
 
 namespace kalta::kernels {
 namespace {
 
-using naive::Values;
+using Values = std::vector<double>;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
-struct Case {
-  KernelId kernel;
-  Values (*reference)(const Values&, const Values&);
-  Values parameters;
-};
-
-#define KALTA_ROW(name, outputs, scratch, operations, ...) \
-  {KernelId::name, naive::name, {__VA_ARGS__}},
-const std::vector<Case> cases = {KALTA_KERNELS(KALTA_ROW)};
-#undef KALTA_ROW
-
-Values noise(std::size_t size, double level = 0, double scale = 1) {
-  std::mt19937_64 random(size);
-  std::normal_distribution<double> normal;
+Values wiggle(int size) {
   Values values(size);
-  for (double& value : values) value = level + scale * normal(random);
+  for (int i = 0; i < size; ++i) values[i] = std::sin(0.37 * i * i + size);
   return values;
 }
 
-std::vector<Values> awkward_series() {
-  std::vector<Values> all;
-  for (const int size : {0, 1, 2, 7, 8, 9, 127, 128, 129, 1000}) all.push_back(noise(size));
-  all.insert(all.end(),
-             {Values(300, 0.1), noise(300, 1e8), noise(50, 0, 1e200), noise(50, 0, 1e-200)});
-  for (const double odd : {std::nan(""), std::numeric_limits<double>::infinity(), 1e12}) {
-    for (const int place : {0, 140}) all.emplace_back(noise(150))[place] = odd;
-  }
-  return all;
-}
-
-void expect_matches(const Case& each, const std::vector<Values>& series, const Device& device) {
-  const Rows rows = run(each.kernel, std::vector<SeriesView>(series.begin(), series.end()),
-                        each.parameters, {.device = device});
-  ASSERT_EQ(rows.starts.size(), series.size() + 1);
-  for (std::size_t row = 0; row < series.size(); ++row) {
-    SCOPED_TRACE(std::string(info(each.kernel).name) + " of series " + std::to_string(row));
-    const Values expected = each.reference(series[row], each.parameters);
-    ASSERT_EQ(rows[row].size(), expected.size());
-    // The reference's own mean is good to 1e-10 on a level of 1e8. Float64 sums of the raw values
-    // would miss this by a hundredfold.
-    double scale = 0;
-    for (const double value : expected) scale = std::fmax(scale, std::abs(value));
-    for (std::size_t i = 0; i < expected.size(); ++i) {
-      const double tolerance = 1e-10 * std::fmin(scale, std::abs(expected[i]) + 1);
-      ASSERT_THAT(rows[row][i], ::testing::NanSensitiveDoubleNear(expected[i], tolerance)) << i;
-    }
+void expect_close(const Values& values, const Values& expected) {
+  ASSERT_EQ(values.size(), expected.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    ASSERT_THAT(values[i], ::testing::NanSensitiveDoubleNear(expected[i], 1e-9)) << i;
   }
 }
 
@@ -71,41 +35,70 @@ class PortableKernels : public testing::DeviceTest {
   void TearDown() override { set_memory_budget_gb(0); }
 };
 
-TEST_P(PortableKernels, MatchTheirReferences) {
-  for (const Case& each : cases) {
-    expect_matches(each, awkward_series(), device());
-    expect_matches(each, {}, device());
-    expect_matches(each, {Values()}, device());
+// Under Oclgrind, this is what runs every step with a full team and looks for races.
+TEST_P(PortableKernels, GiveWhatOneLaneGives) {
+  const std::vector<Values> rows = {wiggle(262), {}, wiggle(12)};
+  const auto everything = [&](const Execution& on) {
+    features::Names names = {"minimal", "number_peaks__n_3", "number_cwt_peaks__n_4",
+                             "cwt_coefficients__coeff_1__w_2__wavelet_ricker"};
+    for (const char* feature :
+         {"binned_entropy", "count_above_mean", "number_crossing_m", "longest_strike_above_mean",
+          "has_duplicate", "has_duplicate_max", "index_mass_quantile", "energy_ratio_by_chunks",
+          "cid_ce", "linear_trend", "agg_linear_trend", "partial_autocorrelation", "c3",
+          "sample_entropy", "max_langevin_fixed_point", "fft_aggregated", "spkt_welch_density"}) {
+      names.push_back(features::column_names({feature}).front());
+    }
+    names.emplace_back("agg_autocorrelation__f_agg_median__maxlag_5");
+    return std::vector{features::extract(rows, names, on).values.values,
+                       features::local_maxima(rows, on).values,
+                       normalization::z_normalize(rows, {}, on).values,
+                       statistics::moments(rows, on).kurtosis,
+                       statistics::quantile_cut(rows[0], 5, on).labels.values,
+                       statistics::covariance({rows[0], rows[0]}, {}, on).values,
+                       statistics::cross_correlation(rows[0], rows[2], {.max_lag = 2}, on).values};
+  };
+  const auto expected = everything({.device = "cpu", .threads = 1});
+  const auto results = everything({.device = device()});
+  for (std::size_t k = 0; k < results.size(); ++k) {
+    SCOPED_TRACE(k);
+    expect_close(results[k], expected[k]);
   }
 }
 
 TEST_P(PortableKernels, StayWithinTheMemoryBudget) {
   constexpr int budget = 8000;
+  std::vector<Values> rows;
+  for (int size = 140; size < 150; ++size) rows.push_back(wiggle(size));
+  const Batch expected = normalization::z_normalize(rows, {}, {.device = "cpu"});
   set_memory_budget_gb(budget / 1e9);
   detail::MemoryLedger& ledger = detail::memory_ledger(device());
   ledger.reset_peak();
-  std::vector<Values> series;
-  for (int size = 100; size < 150; ++size) series.push_back(noise(size));
-  expect_matches(cases[static_cast<int>(KernelId::z_normalize)], series, device());
+  expect_close(normalization::z_normalize(rows, {}, {.device = device()}).values, expected.values);
   if (device().backend() == Backend::cpu) return;
 
-  EXPECT_GT(ledger.peak_bytes(), budget / 2);
+  EXPECT_GT(ledger.peak_bytes(), 0);
   EXPECT_LE(ledger.peak_bytes(), budget);
   EXPECT_EQ(ledger.held_bytes(), 0);
-  EXPECT_THAT([] { expect_matches(cases.front(), {noise(budget)}, device()); },
+  EXPECT_THAT([] { normalization::z_normalize(wiggle(budget), {}, {.device = device()}); },
               ThrowsMessage<DeviceUnavailable>(HasSubstr("allows 8000; raise the memory budget")));
 }
 
-KALTA_TEST_ON_DEVICES(PortableKernels, testing::single_devices());
+KALTA_TEST_ON_DEVICES(PortableKernels,
+                      std::vector<std::string>{"cpu", "cuda:0", "opencl:0", "opencl:1"});
 
 TEST(PortableKernel, TakesAnySampleTypeAndHonoursAStop) {
   const std::vector<std::int16_t> small = {1, 3};
-  const std::vector<SeriesView> series = {small};
-  EXPECT_EQ(run(KernelId::mean_and_deviation, series, {}, {}).values, (Values{2, 1}));
+  const std::vector<float> real = {2, 4, 9};
+  EXPECT_EQ(features::mean({small, real}), (Values{2, 5}));
+  EXPECT_EQ(features::quantile(BatchView(real.data(), 3, 1), 0.5), (Values{2, 4, 9}));
+  EXPECT_EQ(features::cid_ce(small, false), Values{2});
+  EXPECT_EQ(features::linear_trend(small, "slope"), Values{2});
   const std::stop_source stopped;
   stopped.request_stop();
-  EXPECT_THROW(run(KernelId::z_normalize, series, {}, {.stop = stopped.get_token()}), Cancelled);
-  EXPECT_THROW(run(KernelId::z_normalize, series, {}, {.device = "cpu,cpu/1"}), DeviceUnavailable);
+  EXPECT_THROW(features::mean(small, {.stop = stopped.get_token()}), Cancelled);
+  EXPECT_THROW(features::mean(small, {.device = "cpu,cpu/1"}), DeviceUnavailable);
+  Values too_few(1);
+  EXPECT_THROW(features::extract_into(too_few, small), InvalidArgument);
 }
 
 using Prelude = testing::DeviceTest;

@@ -3,10 +3,10 @@
 
 #include "kernels/table.h"
 
-__kernel void run(__global const Offsets* offsets, __global const double* values,
-                  __global const double* parameters, i64 parameter_count, __global double* out,
-                  __global double* scratch) {
+// With the group's size stated, the compiler uses no more registers than it allows.
+__kernel __attribute__((reqd_work_group_size(KALTA_LANES, 1, 1))) void run(
+    __global const Offsets* offsets, __global double* memory, __global const double* parameters,
+    i64 parameter_count) {
   KALTA_DECLARE_TEAM(team);
-  KALTA_KERNEL(
-      team, task_of(get_group_id(0), offsets, values, parameters, parameter_count, out, scratch));
+  KALTA_KERNEL(team, task_of(get_group_id(0), offsets, memory, parameters, parameter_count));
 }

@@ -1,34 +1,50 @@
-#include <oneapi/tbb/parallel_for.h>
-
-#include <memory>
-
-#include "backend/cpu/arena.hpp"
-#include "backend/portable/batch.hpp"
+#include "backend/portable/worker.hpp"
+#include "core/float64.hpp"
 
 namespace kalta::kernels {
 namespace {
 
-// The team is a constant here, so the compiler removes its reductions and strides.
-#define KALTA_ROW(name, ...)       \
-  +[](const Task& task) {          \
-    double slot = 0;               \
-    name(Team{0, 1, &slot}, task); \
-  },
-constexpr std::array entry_points = {KALTA_KERNELS(KALTA_ROW)};
-#undef KALTA_ROW
+thread_local detail::Monitor* current_monitor = nullptr;
+
+/// Growing a vector would copy what is no longer wanted.
+double* room(detail::Array<double>& memory, std::int64_t size) {
+  if (std::ssize(memory) < size) {
+    memory = detail::Array<double>();
+    memory.resize(size);
+  }
+  return memory.data();
+}
 
 }  // namespace
 
-void run_on_cpu(const Batch& batch, const Device& device, int threads) {
-  const auto entry_point = entry_points[static_cast<int>(batch.kernel)];
-  const auto scratch = std::make_unique_for_overwrite<double[]>(batch.offsets.back().scratch);
-  cpu::run_in_arena(device, threads, [&] {
-    tbb::parallel_for(i64{0}, static_cast<i64>(batch.size()), [&](i64 series) {
-      entry_point(task_of(series, batch.offsets.data(), batch.values.data(),
-                          batch.parameters.data(), std::ssize(batch.parameters), batch.out.data(),
-                          scratch.get()));
-    });
-  });
+void poll_host_job() {
+  // A progress callback may run a job of its own on this thread.
+  detail::Monitor* monitor = current_monitor;
+  monitor->poll();
+  current_monitor = monitor;
+}
+
+void work_on_cpu(const Job& job, const BatchView& rows, detail::Monitor& monitor,
+                 const NextPiece& next) {
+  const CpuEntryPoint kernel = cpu_entry_point(job.kernel);
+  Sizer sizer(job, rows);
+  detail::Array<double> copy;
+  detail::Array<double> scratch;
+  while (const Piece* piece = next()) {
+    current_monitor = &monitor;
+    double* out = piece->out;
+    for (std::int64_t row = piece->first; row < piece->first + piece->size; ++row) {
+      const Offsets sizes = sizer(row);
+      const double* values = detail::float64_in_place(rows[row]);
+      if (values == nullptr) {
+        detail::copy_as_float64(rows[row], room(copy, sizes.values));
+        values = copy.data();
+      }
+      kernel({values, sizes.values, job.parameters.data(), std::ssize(job.parameters), out,
+              room(scratch, sizes.scratch)});
+      out += sizes.out;
+    }
+  }
 }
 
 }  // namespace kalta::kernels

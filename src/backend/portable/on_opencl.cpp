@@ -1,27 +1,43 @@
+#include <array>
+
 #include "backend/opencl/runtime.hpp"
-#include "backend/portable/batch.hpp"
 #include "backend/portable/device.hpp"
+#include "backend/portable/worker.hpp"
 #include "embedded/portable_source.hpp"
 
 namespace kalta::kernels {
+namespace {
 
-void run_on_opencl(const Batch& batch, const Device& device) {
+#define KALTA_ROW(name) " -DKALTA_KERNEL=" #name,
+constexpr std::array kernel_options = {KALTA_KERNELS(KALTA_ROW)};
+#undef KALTA_ROW
+
+}  // namespace
+
+void work_on_opencl(const Job& job, const BatchView& rows, const Device& device,
+                    const NextPiece& next) {
   const OpenclTeam team = opencl_team(device);
-  const opencl::Kernel kernel(
-      device, embedded::portable_source, "run",
-      team.options + " -DKALTA_KERNEL=" + std::string(info(batch.kernel).name));
-  opencl::Buffer<Offsets> offsets(device, batch.offsets.size());
-  opencl::Buffer<double> values(device, batch.values.size());
-  opencl::Buffer<double> parameters(device, batch.parameters.size());
-  const opencl::Buffer<double> out(device, batch.out.size());
-  const opencl::Buffer<double> scratch(device, batch.offsets.back().scratch);
-  offsets.write(batch.offsets);
-  values.write(batch.values);
-  parameters.write(batch.parameters);
-
-  kernel.launch({.groups = batch.size(), .lanes = team.lanes}, offsets, values, parameters,
-                i64{std::ssize(batch.parameters)}, out, scratch);
-  out.read(batch.out);
+  const opencl::Kernel kernel(device, embedded::portable_source, "run",
+                              team.options + kernel_options[static_cast<int>(job.kernel)]);
+  opencl::Buffer<double> parameters(device, job.parameters.size());
+  parameters.write(job.parameters);
+  opencl::Buffer<Offsets> offsets;
+  opencl::Buffer<double> memory;
+  PackedPiece packed;
+  while (const Piece* piece = next()) {
+    packed.pack(job, rows, *piece);
+    if (offsets.size() < packed.offsets.size() || std::ssize(memory) < piece->doubles()) {
+      offsets = {};
+      memory = {};
+      offsets = {device, packed.offsets.size()};
+      memory = opencl::Buffer<double>(device, piece->doubles());
+    }
+    offsets.write(packed.offsets);
+    memory.write(packed.values);
+    kernel.launch({.groups = static_cast<std::size_t>(piece->size), .lanes = team.lanes}, offsets,
+                  memory, parameters, i64{std::ssize(job.parameters)});
+    memory.read(std::span(piece->out, piece->totals.out), piece->totals.values);
+  }
 }
 
 }  // namespace kalta::kernels

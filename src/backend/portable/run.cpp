@@ -3,100 +3,178 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 
-#include "backend/portable/batch.hpp"
+#include "backend/cpu/arena.hpp"
+#include "backend/cpu/parallel.hpp"
 #include "backend/portable/device.hpp"
-#include "core/monitor.hpp"
+#include "backend/portable/worker.hpp"
+#include "core/float64.hpp"
+#include "core/host_memory.hpp"
 #include "kalta/error.hpp"
 
 namespace kalta::kernels {
 namespace {
 
+/// Long enough to hide the handing out, and short enough to end together.
+constexpr double cpu_piece_nanoseconds = 1e5;
+/// Each has a thread and a stream, so that one's copies overlap another's kernel.
+constexpr int cuda_workers = 4;
 /// Enough to fill a GPU, and little enough that progress and cancellation are prompt.
-constexpr std::int64_t preferred_batch_bytes = std::int64_t{256} << 20;
+constexpr std::int64_t gpu_piece_bytes = std::int64_t{256} << 20;
 
-Offsets after(const Offsets& at, std::int64_t size, const Needs& needs) {
-  return {at.values + size, at.out + needs.outputs, at.scratch + needs.scratch};
-}
-
-std::int64_t device_bytes(const Offsets& totals, std::size_t series, std::size_t parameters) {
-  return static_cast<std::int64_t>(sizeof(double) *
-                                       (totals.values + totals.out + totals.scratch + parameters) +
-                                   sizeof(Offsets) * (series + 1));
-}
-
-/// From nominal rates: scalar code on a core, a team on each of an H100's 132 units, and a copy
-/// from pageable memory.
-detail::JobCost estimate(double operations, const Offsets& totals, std::size_t series,
-                         const Execution& execution) {
-  constexpr double core_operations_per_second = 1e9;
-  constexpr double team_operations_per_second = 1e10;
+/// From the features benchmark on an H100, where copies are from pageable memory.
+detail::JobCost estimate(const Piece& whole, const Execution& execution) {
+  constexpr double cores_per_team = 0.3;
+  constexpr double teams_at_once = 528;
   constexpr double copied_values_per_second = 1e9;
-  const auto teams = static_cast<double>(std::max<std::size_t>(series, 1));
-  const int units = execution.device.compute_units();
-  const double cores = execution.threads > 0 ? std::min(execution.threads, units) : units;
+  const double seconds = whole.nanoseconds * 1e-9;
+  const auto series = static_cast<double>(std::max<std::int64_t>(whole.size, 1));
   const double gpu_seconds =
-      operations / (team_operations_per_second * std::min(teams, 132.0)) +
-      static_cast<double>(totals.values + totals.out) / copied_values_per_second;
-  return {.cpu_seconds = operations / (core_operations_per_second * std::min(teams, cores)),
+      seconds / (cores_per_team * std::min(series, teams_at_once)) +
+      static_cast<double>(whole.totals.values + whole.totals.out) / copied_values_per_second;
+  return {.cpu_seconds = seconds / std::min<double>(series, usable_threads(execution)),
           .cuda_seconds = gpu_seconds,
           .opencl_seconds = gpu_seconds};
 }
 
-void launch(const Batch& batch, const Device& device, int threads) {
+void add(Piece& piece, Sizer& sizer) {
+  piece.totals = piece.totals + sizer(piece.first + piece.size++);
+  piece.nanoseconds += sizer.nanoseconds();
+}
+
+struct Schedule {
+  std::vector<Piece> pieces;
+  std::int64_t workers = 1;
+};
+
+Schedule schedule(double* out, const Job& job, const BatchView& rows, const Device& device,
+                  int threads) {
+  const bool on_cpu = device.backend() == Backend::cpu;
+  const auto bytes = [&](const Piece& piece) -> std::int64_t {
+    return sizeof(double) * (piece.doubles() + job.parameters.size()) +
+           sizeof(Offsets) * (piece.size + 1);
+  };
+  Schedule plan;
+  if (on_cpu) plan.workers = threads;
+  if (device.backend() == Backend::cuda) plan.workers = std::min(threads, cuda_workers);
+  const std::int64_t limit = most_bytes(device);
+  const std::int64_t wanted = std::min(limit / plan.workers, gpu_piece_bytes);
+
+  Sizer sizer(job, rows);
+  for (std::int64_t row = 0; row < rows.size();) {
+    Piece piece{.first = row, .out = out};
+    add(piece, sizer);
+    if (bytes(piece) > limit) {
+      throw DeviceUnavailable(
+          fmt::format("{}: series {} needs {} bytes but {} allows {}; {}", job.operation, row,
+                      bytes(piece), device.id(), limit,
+                      on_cpu ? "use a shorter series" : "raise the memory budget or use cpu"));
+    }
+    for (Piece grown = piece; row + piece.size < rows.size(); piece = grown) {
+      add(grown, sizer);
+      if (bytes(grown) > wanted || (on_cpu && grown.nanoseconds > cpu_piece_nanoseconds)) break;
+    }
+    plan.workers = std::min(plan.workers, limit / bytes(piece));
+    plan.pieces.push_back(piece);
+    row += piece.size;
+    out += piece.totals.out;
+  }
+  plan.workers = std::min(plan.workers, std::ssize(plan.pieces));
+  return plan;
+}
+
+void work(const Job& job, const BatchView& rows, const Device& device, detail::Monitor& monitor,
+          const NextPiece& next) {
 #if KALTA_HAS_CUDA
-  if (device.backend() == Backend::cuda) return run_on_cuda(batch, device);
+  if (device.backend() == Backend::cuda) return work_on_cuda(job, rows, device, next);
 #endif
-  if (device.backend() == Backend::opencl) return run_on_opencl(batch, device);
-  run_on_cpu(batch, device, threads);
+  if (device.backend() == Backend::opencl) return work_on_opencl(job, rows, device, next);
+  work_on_cpu(job, rows, monitor, next);
+}
+
+void check_lengths(const Job& job, const BatchView& rows) {
+  if (rows.longest() <= longest_series) return;
+  throw InvalidArgument(fmt::format("{}: a series has {} points; use at most {}", job.operation,
+                                    rows.longest(), longest_series));
+}
+
+void check_room(const Job& job, double values) {
+  detail::require_host_memory(job.operation, values * sizeof(double), "ask for less at once");
 }
 
 }  // namespace
 
-Rows run(KernelId kernel, std::span<const SeriesView> series, std::span<const double> parameters,
-         const Execution& execution) {
-  const std::string_view name = info(kernel).name;
-  std::vector<Needs> needs;
-  Rows rows{.starts = {0}};
-  Offsets totals{};
-  double operations = 0;
-  for (const SeriesView& each : series) {
-    needs.push_back(info(kernel).needs(each.size(), parameters));
-    totals = after(totals, each.size(), needs.back());
-    operations += needs.back().operations;
-    rows.starts.push_back(totals.out);
+void PackedPiece::pack(const Job& job, const BatchView& rows, const Piece& piece) {
+  Sizer sizer(job, rows);
+  offsets.assign(1, {0, piece.totals.values, piece.totals.values + piece.totals.out});
+  const double* first = detail::float64_in_place(rows[piece.first]);
+  for (std::int64_t row = piece.first; row < piece.first + piece.size; ++row) {
+    if (first && detail::float64_in_place(rows[row]) != first + offsets.back().values)
+      first = nullptr;
+    offsets.push_back(offsets.back() + sizer(row));
   }
-  rows.values.resize(totals.out);
-
-  const Device device =
-      choose_single_device(name, execution, estimate(operations, totals, series.size(), execution));
-  const std::int64_t limit = most_bytes(device);
-  detail::Monitor monitor(name, execution, operations);
-  for (std::size_t next = 0; next < series.size();) {
-    monitor.poll();
-    Batch batch{.kernel = kernel, .parameters = parameters};
-    const std::int64_t first_out = rows.starts[next];
-    double batch_operations = 0;
-    for (; next < series.size(); ++next) {
-      const Offsets grown = after(batch.offsets.back(), series[next].size(), needs[next]);
-      const std::int64_t bytes = device_bytes(grown, batch.size() + 1, parameters.size());
-      if (batch.size() > 0 && bytes > std::min(limit, preferred_batch_bytes)) break;
-      if (bytes > limit) {
-        throw DeviceUnavailable(fmt::format(
-            "{}: series {} needs {} bytes but {} allows {}; raise the memory budget or use cpu",
-            name, next, bytes, device.id(), limit));
-      }
-      const std::vector<double> values = series[next].to_float64();
-      batch.values.insert(batch.values.end(), values.begin(), values.end());
-      batch.offsets.push_back(grown);
-      batch_operations += needs[next].operations;
+  if (first == nullptr) {
+    copy_.resize(piece.totals.values);
+    for (std::int64_t k = 0; k < piece.size; ++k) {
+      detail::copy_as_float64(rows[piece.first + k], copy_.data() + offsets[k].values);
     }
-    batch.out = std::span(rows.values).subspan(first_out, batch.offsets.back().out);
-    launch(batch, device, execution.threads);
-    monitor.advance(batch_operations);
   }
+  values = {first ? first : copy_.data(), static_cast<std::size_t>(piece.totals.values)};
+}
+
+void run_into(std::span<double> out, const Job& job, const BatchView& rows,
+              const Execution& execution) {
+  check_lengths(job, rows);
+  Piece whole;
+  for (Sizer sizer(job, rows); whole.size < rows.size();) add(whole, sizer);
+  if (std::ssize(out) != whole.totals.out) {
+    throw InvalidArgument(fmt::format("{}: the output holds {} values; give one of {}",
+                                      job.operation, out.size(), whole.totals.out));
+  }
+  const Device device = choose_single_device(job.operation, execution, estimate(whole, execution));
+  detail::Monitor monitor(job.operation, execution, whole.nanoseconds);
+  monitor.poll();
+
+  cpu::run_in_arena(device, execution.threads, [&] {
+    const Schedule plan = schedule(out.data(), job, rows, device, cpu::thread_count());
+    std::atomic<std::size_t> taken = 0;
+    cpu::for_each_piece(plan.workers, 1, [&](std::int64_t, std::int64_t) {
+      const Piece* piece = nullptr;
+      try {
+        work(job, rows, device, monitor, [&] {
+          if (piece) monitor.advance(piece->nanoseconds);
+          const std::size_t next = taken++;
+          return piece = next < plan.pieces.size() ? &plan.pieces[next] : nullptr;
+        });
+      } catch (...) {
+        taken = plan.pieces.size();
+        throw;
+      }
+    });
+  });
   monitor.finish();
-  return rows;
+}
+
+Batch run(const Job& job, const BatchView& rows, const Execution& execution) {
+  check_lengths(job, rows);
+  Batch result;
+  Sizer sizer(job, rows);
+  for (std::int64_t row = 0; row < rows.size(); ++row) {
+    result.starts.push_back(result.starts.back() + sizer(row).out);
+  }
+  check_room(job, static_cast<double>(result.starts.back()));
+  result.values.resize(result.starts.back());
+  run_into(result.values, job, rows, execution);
+  return result;
+}
+
+Matrix run(const Job& job, const BatchView& rows, std::int64_t columns,
+           const Execution& execution) {
+  check_room(job, static_cast<double>(rows.size()) * static_cast<double>(columns));
+  Matrix result{rows.size(), columns, std::vector<double>(rows.size() * columns)};
+  run_into(result.values, job, rows, execution);
+  return result;
 }
 
 }  // namespace kalta::kernels

@@ -1,0 +1,123 @@
+"""Many features in one call."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from kalta._batch import Batch, RowsLike, RunOptions
+from kalta._core import features as core
+from kalta._devices import DeviceLike
+from kalta._input import Floats
+from kalta._job import Progress, job
+from kalta._result import check_pickle_version, optional_import
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Settings: TypeAlias = Mapping[str, Iterable[Mapping[str, Any]] | None]
+Features: TypeAlias = str | Iterable[str] | Settings
+
+
+class FeatureTable(dict[str, Floats]):
+    """A dictionary from each column's name to its value for each series.
+
+    `names` lists the columns. Each is a view of `matrix`, which has a row for each series.
+    """
+
+    _PICKLE_VERSION = 1
+
+    def __init__(self, names: list[str], matrix: Floats) -> None:
+        """`matrix` has a column for each name."""
+        super().__init__(zip(names, matrix.T, strict=True))
+        self.names = names
+        self.matrix = matrix
+
+    def __missing__(self, name: str) -> Floats:
+        """A name is also found without the quotes that tsfresh puts round a word."""
+        for quoted, column in self.items():
+            if quoted.replace('"', "") == name:
+                return column
+        raise KeyError(name)
+
+    def __repr__(self) -> str:
+        return f"FeatureTable({len(self.matrix)} series, names={reprlib.repr(self.names)})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.names, self.matrix), self._PICKLE_VERSION
+
+    def __setstate__(self, version: int) -> None:
+        check_pickle_version(self, version, self._PICKLE_VERSION)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        """NumPy, and so scikit-learn, sees the matrix."""
+        return np.array(self.matrix, dtype) if copy else np.asarray(self.matrix, dtype)
+
+    def to_frame(self, index: Any = None) -> DataFrame:
+        """A pandas frame with a row for each series."""
+        pandas = optional_import("pandas", "to_frame")
+        return pandas.DataFrame(self.matrix, columns=self.names, index=index)
+
+
+def _column(feature: str, parameters: Mapping[str, Any]) -> str:
+    parts = [
+        f'{key}_"{value}"' if isinstance(value, str) else f"{key}_{value}"
+        for key, value in sorted(parameters.items())
+    ]
+    return "__".join([feature, *parts])
+
+
+def _names(features: Any) -> list[str]:
+    if isinstance(features, Mapping):
+        return [
+            _column(feature, parameters)
+            for feature, settings in features.items()
+            for parameters in ([{}] if settings is None else settings)
+        ]
+    is_many = isinstance(features, Iterable) and not isinstance(features, str)
+    names = list(features) if is_many else [features]
+    if not all(isinstance(name, str) for name in names):
+        raise TypeError(f"features is {reprlib.repr(features)}; use a name or a list of names")
+    return names
+
+
+def column_names(features: Features = "comprehensive") -> list[str]:
+    """The columns that `features` stand for, in order and without repeats."""
+    return core.column_names(_names(features))
+
+
+def _compute(batch: Batch, names: list[str], run: RunOptions) -> Floats:
+    matrix = np.empty((batch.size, len(names)))
+    core.extract_into(matrix, batch.view, names, job(**run))
+    return matrix
+
+
+def extract(
+    rows: RowsLike,
+    features: Features = "comprehensive",
+    *,
+    device: DeviceLike = None,
+    threads: int | None = None,
+    progress: Progress = False,
+) -> FeatureTable:
+    """Computes many features of each series, sharing its moments, sort and Fourier transform.
+
+    `rows` is an array or a frame of shape (series, samples), a list of series of any lengths, one
+    series, or a Table, whose columns are the series. `features` is tsfresh's dictionary of
+    settings, or one or more names, each of which is:
+
+    - a set: "minimal", "efficient" (all but the two template entropies) or "comprehensive";
+    - a feature, such as "quantile", for all its usual parameters;
+    - a column as tsfresh names it, such as "quantile__q_0.25" or "linear_trend__attr_slope".
+    """
+    names = column_names(features)
+    run = RunOptions(device=device, threads=threads, progress=progress)
+    return FeatureTable(names, _compute(Batch(rows), names, run))
+
+
+def extract_column(rows: RowsLike, run: RunOptions, feature: str, **parameters: Any) -> Any:
+    batch = Batch(rows)
+    return batch.per_series(_compute(batch, [_column(feature, parameters)], run)[:, 0])

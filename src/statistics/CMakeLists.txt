@@ -1,0 +1,1 @@
+target_sources(kalta_objects PRIVATE statistics.cpp)
