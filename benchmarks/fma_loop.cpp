@@ -60,6 +60,7 @@ double rate(std::size_t threads) {
 }  // namespace kalta
 
 int main(int count, char** words) {
-  fmt::print("{}\n", kalta::rate(count > 1 ? std::max(std::strtoul(words[1], nullptr, 10), 1UL) : 1));
+  fmt::print("{}\n",
+             kalta::rate(count > 1 ? std::max(std::strtoul(words[1], nullptr, 10), 1UL) : 1));
 }
 #endif

@@ -165,7 +165,8 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3, help="after the first call")
     parser.add_argument("--binaries", type=Path, default=BINARIES)
     add_chart_option(parser)
-    arguments, arguments.flags = parser.parse_known_args()
+    arguments, flags = parser.parse_known_args()
+    arguments.flags = flags
     cases = [Case(kind, kind, (arguments.length,)) for kind in arguments.kinds]
     cases = cliffs(arguments.length) if arguments.cliffs else cases
     table = (scale if arguments.scaling else compare)(cases, arguments)
