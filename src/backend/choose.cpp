@@ -21,8 +21,8 @@ struct Driver {
 };
 
 // Estimates for an H100.
-constexpr Driver cuda_driver = {cuda::started, cuda::gpus, 0.3, 0.3};
-constexpr Driver opencl_driver = {opencl::started, opencl::gpus, 0.3, 0.7};
+constexpr Driver cuda_driver = {cuda::started, cuda::gpus, 0.15, 0.2};
+constexpr Driver opencl_driver = {opencl::started, opencl::gpus, 0.15, 0.7};
 
 /// How many times longer than an H100 SXM a GPU takes, by its nominal throughput.
 double slowdown(const Gpu& gpu, bool fp64_bound) {

@@ -24,7 +24,7 @@ constexpr double cuda_speed = 4e12;
 constexpr double opencl_speed = 3e12;
 constexpr double h100_multiprocessors = 132;
 /// Allocating, and the launches of even the smallest tile.
-constexpr double gpu_overhead_seconds = 0.005;
+constexpr double gpu_overhead_seconds = 0.03;
 
 /// Ranks have room for a side of twice this.
 constexpr std::int64_t longest_side = 1 << 20;

@@ -7,6 +7,7 @@
 
 #include "backend/cpu/arena.hpp"
 #include "profile/checkpoint.hpp"
+#include "profile/grades.hpp"
 #include "profile/results.hpp"
 #include "profile/schedule.hpp"
 #include "profile/seed.hpp"
@@ -51,7 +52,7 @@ Outcome compute(const Request& request, const Execution& execution, const Tuning
   Outcome outcome;
   cpu::run_in_arena(execution.device, execution.threads, [&] {
     Join join = prepare_join(request, monitor);
-    const std::vector<Crew> crews = plan_crews(join, execution);
+    std::vector<Crew> crews = plan_crews(join, execution);
     std::optional<Checkpoint> checkpoint;
     std::optional<State> resumed;
     if (!request.options.checkpoint.empty()) {
@@ -59,7 +60,8 @@ Outcome compute(const Request& request, const Execution& execution, const Tuning
     }
     std::optional<double> budget = request.options.time_budget;
     State state = resumed ? std::move(*resumed) : first_state(join, crews, budget, monitor);
-    grade_windows(join, state.nearest, crews.front().settings.reach);
+    const Reach reach = grade_windows(join, state.nearest, crews.front().settings.reach);
+    for (Crew& crew : crews) crew.settings.reach = reach;
 
     const Clock::time_point began = Clock::now();
     if (budget) *budget -= seconds_since(called);

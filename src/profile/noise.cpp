@@ -10,39 +10,19 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "backend/cpu/parallel.hpp"
-#include "profile/median.hpp"
 
 namespace kalta::profile {
 namespace {
 
 using kernels::NOISE_BLOCK;
+using Summary = NoiseBound::Summary;
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
 /// Covers the errors of errors.
 constexpr double second_order = 1.05;
-/// The share of a seed's square that error may be. Higher, and sweeps pass on pairs that are then
-/// measured in vain; lower, and more of them run in float64. Chosen on the sensor benchmark.
-constexpr double error_share = 0.1;
 
 double square(double x) { return x * x; }
-
-/// Of NOISE_BLOCK windows, or of several such blocks.
-struct Summary {
-  double steps = 0;
-  double greatest_norm = 0;
-  double least_mean = infinity;
-  double greatest_mean = -infinity;
-
-  void add(const Summary& other) {
-    steps += other.steps;
-    greatest_norm = std::max(greatest_norm, other.greatest_norm);
-    least_mean = std::min(least_mean, other.least_mean);
-    greatest_mean = std::max(greatest_mean, other.greatest_mean);
-  }
-};
 
 Summary summarise_block(const Metric& metric, const Side& side, std::int64_t block) {
   Summary summary;
@@ -99,30 +79,6 @@ double plain_energy(const std::vector<Summary>& blocks, std::int64_t block, cons
          4 * about_centre / plain_roundings(window, reach);
 }
 
-void bound_noise(Windows& windows, const Metric& metric, Reach reach) {
-  std::vector<Summary> blocks((windows.size() + NOISE_BLOCK - 1) / NOISE_BLOCK);
-  cpu::for_each_piece(std::ssize(blocks), 512, [&](std::int64_t begin, std::int64_t end) {
-    for (auto b = begin; b < end; ++b) blocks[b] = summarise_block(metric, windows.side(), b);
-  });
-  cpu::for_each_piece(std::ssize(blocks), 512, [&](std::int64_t begin, std::int64_t end) {
-    for (auto b = begin; b < end; ++b) {
-      const double energy = metric.normalize ? normalised_energy(blocks, b, metric.window, reach)
-                                             : plain_energy(blocks, b, metric, reach);
-      windows.noise[b] = std::sqrt(second_order * energy);
-    }
-  });
-}
-
-/// Whether sweeps in `precision` are valid for window `i`, and err by at most `allowed` in a
-/// square.
-bool is_trusted(const Metric& metric, const kernels::Precision& precision, const Side& side,
-                std::int64_t i, double allowed) {
-  if (precision.growth > 1.0 / 32) return false;
-  if (side.noise[i / NOISE_BLOCK] > precision.limit * 0x1p-12) return false;
-  const double slack = gauge_of(metric, precision, side, i).slack;
-  return metric.normalize ? slack <= 1.0 / 8 && 2 * square(slack) <= allowed : slack <= allowed;
-}
-
 }  // namespace
 
 kernels::Precision precision_of(Arithmetic arithmetic, const Metric& metric, Reach reach) {
@@ -138,43 +94,17 @@ kernels::Precision precision_of(Arithmetic arithmetic, const Metric& metric, Rea
           .sums_thresholds = tensor ? 1 : 0};
 }
 
-void grade_windows(Join& join, std::span<const Nearest> seeds, Reach reach) {
-  const Metric& metric = join.metric;
-  const auto seed_square = [&](const Windows& windows, std::int64_t i) {
-    double least = infinity;
-    for (std::size_t d = 0; d < seeds.size(); ++d) {
-      if (&join.direction(d).rows != &windows) continue;
-      const std::int64_t key = seeds[d].key_to_beat(i);
-      if (key == Nearest::settled) continue;
-      least = std::min(least, square(distance_of(metric, static_cast<std::uint64_t>(key))));
-    }
-    return least;
-  };
-  // A window without a seed of its own is judged by those of the windows it is compared with.
-  const double typical = sampled_median(join.a().size(), [&](std::int64_t i) {
-                           return seed_square(join.a(), i);
-                         }).value_or(0);
-  const auto single = precision_of(Arithmetic::float32, metric, reach);
-  const auto wide = precision_of(
-      metric.normalize ? Arithmetic::float64_tensor : Arithmetic::float64, metric, reach);
+NoiseBound::NoiseBound(const Windows& windows, const Metric& metric)
+    : metric_(metric), blocks_((windows.size() + NOISE_BLOCK - 1) / NOISE_BLOCK) {
+  cpu::for_each_piece(std::ssize(blocks_), 512, [&](std::int64_t begin, std::int64_t end) {
+    for (auto b = begin; b < end; ++b) blocks_[b] = summarise_block(metric, windows.side(), b);
+  });
+}
 
-  for (Windows& windows : join.series) {
-    bound_noise(windows, metric, reach);
-    const Side side = windows.side();
-    cpu::for_each_piece(windows.size(), 1 << 15, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t i = begin; i < end; ++i) {
-        if (windows.grade[i] >= kernels::GRADE_CONSTANT) continue;
-        const double own = seed_square(windows, i);
-        const double allowed = error_share * (own < infinity ? own : typical);
-        // Below this a walk would tell pairs apart no better.
-        const double negligible = 1e-7 * (metric.normalize ? 1 : square(side.norm[i]) + typical);
-        windows.grade[i] = is_trusted(metric, single, side, i, allowed) ? kernels::GRADE_FLOAT32
-                           : is_trusted(metric, wide, side, i, allowed + negligible)
-                               ? kernels::GRADE_FLOAT64
-                               : kernels::GRADE_RESTART;
-      }
-    });
-  }
+double NoiseBound::noise(std::int64_t block, Reach reach) const {
+  const double energy = metric_.normalize ? normalised_energy(blocks_, block, metric_.window, reach)
+                                          : plain_energy(blocks_, block, metric_, reach);
+  return std::sqrt(second_order * energy);
 }
 
 }  // namespace kalta::profile

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <span>
+#include <limits>
+#include <vector>
 
 #include "kernels/profile/filter.h"
-#include "profile/nearest.hpp"
 #include "profile/windows.hpp"
 
 namespace kalta::profile {
@@ -19,8 +20,32 @@ enum class Arithmetic { float32, float64, float64_tensor };
 
 kernels::Precision precision_of(Arithmetic arithmetic, const Metric& metric, Reach reach);
 
-/// Bounds the rounding error of every sweep, and gives each window the cheapest grade at which that
-/// error is small beside the distance that it must beat.
-void grade_windows(Join& join, std::span<const Nearest> seeds, Reach reach);
+/// Bounds the rounding error that a sweep can hold at each block of a series' windows.
+class NoiseBound {
+ public:
+  /// Of NOISE_BLOCK windows, or of several such blocks.
+  struct Summary {
+    double steps = 0;
+    double greatest_norm = 0;
+    double least_mean = std::numeric_limits<double>::infinity();
+    double greatest_mean = -std::numeric_limits<double>::infinity();
+
+    void add(const Summary& other) {
+      steps += other.steps;
+      greatest_norm = std::max(greatest_norm, other.greatest_norm);
+      least_mean = std::min(least_mean, other.least_mean);
+      greatest_mean = std::max(greatest_mean, other.greatest_mean);
+    }
+  };
+
+  NoiseBound(const Windows& windows, const Metric& metric);
+
+  [[nodiscard]] std::int64_t blocks() const { return std::ssize(blocks_); }
+  [[nodiscard]] double noise(std::int64_t block, Reach reach) const;
+
+ private:
+  Metric metric_;
+  std::vector<Summary> blocks_;
+};
 
 }  // namespace kalta::profile

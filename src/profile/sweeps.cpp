@@ -66,8 +66,6 @@ std::vector<std::int32_t> cover(const std::vector<Range>& rows, std::int64_t hei
 void lay_strips(Sweep& sweep, const std::vector<Range>& rows, std::int64_t columns,
                 bool is_triangle, const Settings& settings, Shape shape) {
   const std::int64_t span = rows.back().end - rows.front().begin;
-  // A start is `window` multiply-adds, and a step about four.
-  const double start_cost = settings.metric.window / 3.0 + 16;
   double least_cost = std::numeric_limits<double>::infinity();
   for (std::int64_t limit = settings.reach.height; limit >= STEP_GROUP;
        limit = limit * 3 / 4 / STEP_GROUP * STEP_GROUP) {
@@ -75,8 +73,8 @@ void lay_strips(Sweep& sweep, const std::vector<Range>& rows, std::int64_t colum
     const std::int64_t height = divide_up(span, strips_wanted * STEP_GROUP) * STEP_GROUP;
     std::vector<std::int32_t> strips = cover(rows, height, shape);
     const std::int64_t met = is_triangle ? (columns + height * shape.strips) / 2 : columns;
-    const double starts =
-        static_cast<double>(std::ssize(strips) * (met + height + shape.width)) * start_cost;
+    const double starts = static_cast<double>(std::ssize(strips) * (met + height + shape.width)) *
+                          start_cost(settings.metric);
     const double cost =
         starts + static_cast<double>(std::ssize(strips) * height * (met + shape.width));
     // Shorter strips can only cost more once their starts alone outweigh the best so far.

@@ -22,6 +22,10 @@ struct TileTask {
   std::int32_t least_grade = 0;
 };
 
+/// The direct sum that starts a diagonal, in steps: it is `window` multiply-adds, and a step about
+/// four.
+inline double start_cost(const Metric& metric) { return metric.window / 3.0 + 16; }
+
 /// Covers every pair of a tile with sweeps, each at the cheapest grade that its windows allow.
 Efforts search_tile(const TileTask& task, const Settings& settings, Searcher& searcher,
                     detail::Monitor& monitor);

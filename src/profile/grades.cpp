@@ -1,0 +1,137 @@
+#include "profile/grades.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+#include "backend/cpu/parallel.hpp"
+#include "profile/median.hpp"
+#include "profile/sweeps.hpp"
+
+namespace kalta::profile {
+namespace {
+
+using kernels::NOISE_BLOCK;
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+/// The share of a seed's square that error may be. Higher, and sweeps pass on pairs that are then
+/// measured in vain; lower, and more of them run in float64. Chosen on the sensor benchmark.
+constexpr double error_share = 0.1;
+constexpr std::int32_t shortest_height = 128;
+
+double square(double x) { return x * x; }
+
+/// Whether sweeps in `precision` are valid for window `i`, and err by at most `allowed` in a
+/// square.
+bool is_trusted(const Metric& metric, const kernels::Precision& precision, const Side& side,
+                std::int64_t i, double allowed) {
+  if (precision.growth > 1.0 / 32) return false;
+  if (side.noise[i / NOISE_BLOCK] > precision.limit * 0x1p-12) return false;
+  const double slack = gauge_of(metric, precision, side, i).slack;
+  return metric.normalize ? slack <= 1.0 / 8 && 2 * square(slack) <= allowed : slack <= allowed;
+}
+
+class Grader {
+ public:
+  Grader(const Join& join, std::span<const Nearest> nearest)
+      : join_(join),
+        nearest_(nearest),
+        typical_(sampled_median(join.a().size(), [&](std::int64_t i) {
+                   return square_to_beat(join.a(), i);
+                 }).value_or(0)) {}
+
+  void set_reach(Reach reach) {
+    const Metric& metric = join_.metric;
+    single_ = precision_of(Arithmetic::float32, metric, reach);
+    wide_ = precision_of(metric.normalize ? Arithmetic::float64_tensor : Arithmetic::float64,
+                         metric, reach);
+  }
+
+  /// The noise of the window's block must be set.
+  [[nodiscard]] std::uint8_t grade(const Windows& windows, std::int64_t i) const {
+    if (windows.grade[i] >= kernels::GRADE_CONSTANT) return windows.grade[i];
+    const Metric& metric = join_.metric;
+    const double own = square_to_beat(windows, i);
+    const double allowed = error_share * (own < infinity ? own : typical_);
+    if (is_trusted(metric, single_, windows.side(), i, allowed)) return kernels::GRADE_FLOAT32;
+    // Below this a walk would tell pairs apart no better.
+    const double negligible = 1e-7 * (metric.normalize ? 1 : square(windows.norm[i]) + typical_);
+    return is_trusted(metric, wide_, windows.side(), i, allowed + negligible)
+               ? kernels::GRADE_FLOAT64
+               : kernels::GRADE_RESTART;
+  }
+
+ private:
+  [[nodiscard]] double square_to_beat(const Windows& windows, std::int64_t i) const {
+    double least = infinity;
+    for (std::size_t d = 0; d < nearest_.size(); ++d) {
+      if (&join_.direction(d).rows != &windows) continue;
+      const std::int64_t key = nearest_[d].key_to_beat(i);
+      if (key == Nearest::settled) continue;
+      least = std::min(least, square(distance_of(join_.metric, static_cast<std::uint64_t>(key))));
+    }
+    return least;
+  }
+
+  const Join& join_;
+  std::span<const Nearest> nearest_;
+  /// A window without a seed of its own is judged by those of the windows it is compared with.
+  double typical_;
+  kernels::Precision single_{};
+  kernels::Precision wide_{};
+};
+
+/// Of a pair, in steps of a float32 sweep, from a sample of the windows.
+double sweep_cost(Join& join, const std::vector<NoiseBound>& bounds, Grader& grader, Reach reach) {
+  grader.set_reach(reach);
+  double cheap_pairs = 1;
+  for (const std::size_t s : {std::size_t{0}, bounds.size() - 1}) {
+    Windows& windows = join.series[s];
+    double count = 0;
+    double dear = 0;
+    for (std::int64_t b = 0; b < bounds[s].blocks(); b += (bounds[s].blocks() / 512) | 1, ++count) {
+      windows.noise[b] = bounds[s].noise(b, reach);
+      const std::uint8_t grade = grader.grade(windows, b * NOISE_BLOCK);
+      dear += grade == kernels::GRADE_FLOAT64 || grade == kernels::GRADE_RESTART ? 1 : 0;
+    }
+    cheap_pairs *= 1 - dear / count;
+  }
+  // Scattered dear pairs are swept twice, the second time in short strips of float64.
+  const double steps = std::min(1 + 3 * (1 - cheap_pairs), 2.2);
+  return steps * (1 + start_cost(join.metric) / reach.height);
+}
+
+}  // namespace
+
+Reach grade_windows(Join& join, std::span<const Nearest> nearest, Reach tallest) {
+  std::vector<NoiseBound> bounds;
+  for (const Windows& windows : join.series) bounds.emplace_back(windows, join.metric);
+  Grader grader(join, nearest);
+
+  Reach reach = tallest;
+  double least_cost = sweep_cost(join, bounds, grader, reach);
+  // Plain distance gains nothing: the windows that just reach float32 pass on too many pairs.
+  for (Reach lower = tallest; join.metric.normalize && lower.height >= 2 * shortest_height;) {
+    lower.height = lower.height / (2 * kernels::STEP_GROUP) * kernels::STEP_GROUP;
+    if (const double cost = sweep_cost(join, bounds, grader, lower); cost < least_cost) {
+      least_cost = cost;
+      reach = lower;
+    }
+  }
+
+  grader.set_reach(reach);
+  for (std::size_t s = 0; s < bounds.size(); ++s) {
+    Windows& windows = join.series[s];
+    cpu::for_each_piece(
+        windows.size(), 512 * NOISE_BLOCK, [&](std::int64_t begin, std::int64_t end) {
+          for (std::int64_t i = begin; i < end; ++i) {
+            if (i % NOISE_BLOCK == 0)
+              windows.noise[i / NOISE_BLOCK] = bounds[s].noise(i / NOISE_BLOCK, reach);
+            windows.grade[i] = grader.grade(windows, i);
+          }
+        });
+  }
+  return reach;
+}
+
+}  // namespace kalta::profile
