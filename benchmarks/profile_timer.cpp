@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 #include <fmt/ranges.h>
 #include <hwy/targets.h>
-#include <sys/resource.h>
 
 #include <CLI/CLI.hpp>
 #include <chrono>
@@ -41,6 +40,16 @@ void write_raw(const std::string& path, const kalta::MatrixProfile& profile) {
       .write(reinterpret_cast<const char*>(profile.index.data()), bytes);
 }
 
+/// getrusage would count the peak of the process that started this one.
+std::int64_t peak_bytes() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != "VmHWM:";) {
+  }
+  std::int64_t kilobytes = 0;
+  status >> kilobytes;
+  return 1024 * kilobytes;
+}
+
 void run(const Arguments& arguments) {
   if (arguments.avx2) hwy::DisableTargets(HWY_AVX2 - 1);
   std::vector<std::vector<double>> values;
@@ -63,13 +72,10 @@ void run(const Arguments& arguments) {
   for (const auto& [cells, suspects, measured] : outcome.report.efforts) {
     efforts.push_back({cells, suspects, measured});
   }
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
   fmt::print(
       R"({{"seconds": {}, "search_seconds": {}, "efforts": {}, "peak_bytes": {}, "device": "{}"}})"
       "\n",
-      seconds, outcome.report.search_seconds, efforts, usage.ru_maxrss * 1024,
-      outcome.profile.device);
+      seconds, outcome.report.search_seconds, efforts, peak_bytes(), outcome.profile.device);
 }
 
 }  // namespace
