@@ -31,7 +31,10 @@ def as_optional_int(value: Any, name: str) -> int | None:
 def as_float(value: Any, name: str) -> float:
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise TypeError(f"{name} is {reprlib.repr(value)}; use a number")
-    return float(value)
+    try:
+        return float(value)
+    except OverflowError:
+        raise InvalidArgument(f"{name} is too large for float64") from None
 
 
 def as_optional_float(value: Any, name: str) -> float | None:
