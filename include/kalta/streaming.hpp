@@ -80,7 +80,7 @@ class KALTA_API StreamingProfile {
 
   /// What append returned for each window in the history. The neighbour may since have left it.
   [[nodiscard]] StreamNeighbors left() const;
-  /// The nearest later window of each window in the history.
+  /// The k nearest later windows of each window in the history, row by row.
   [[nodiscard]] StreamNeighbors right(const Execution& execution = {});
   /// The k nearest windows of each, row by row. Those whose neighbour has left the history are
   /// searched again now.

@@ -130,8 +130,9 @@ void bind_structure(nb::module_& m) {
     return tuple_of(without_gil([&] { return segment(profile, {regimes, margin, threshold}); }));
   });
 
-  m.def("chains", [](nb::handle given) {
-    const MatrixProfile profile = profile_of(given);
+  using Indices = nb::ndarray<const std::int64_t, nb::c_contig, nb::device::cpu>;
+  m.def("chains", [](const Indices& left, const Indices& right, std::int64_t k) {
+    const Links profile({left.data(), left.size()}, {right.data(), right.size()}, k);
     Integers links;
     Integers lengths;
     for (const Chain& chain : without_gil([&] { return chains(profile); })) {
@@ -141,8 +142,10 @@ void bind_structure(nb::module_& m) {
     return nb::make_tuple(to_array(std::move(links)), to_array(std::move(lengths)));
   });
 
-  m.def("anchored_chain", [](nb::handle profile, std::int64_t start) {
-    return to_array(anchored_chain(profile_of(profile), start));
+  m.def("anchored_chain", [](const Indices& left, const Indices& right, std::int64_t k,
+                             std::int64_t start) {
+    return to_array(
+        anchored_chain({{left.data(), left.size()}, {right.data(), right.size()}, k}, start));
   });
 
   m.def("pan_profile", [](SeriesView series, const Integers& windows, bool normalize,

@@ -56,15 +56,22 @@ class Chains(Result):
         return ax
 
 
+def _links(profile: MatrixProfile) -> tuple[Integers, Integers, int]:
+    left, right = as_profile(profile).left_index, profile.right_index
+    if left is None or right is None:
+        left = right = np.empty(0, np.int64)  # The library says what is wrong.
+    return left, right, profile.k
+
+
 def chains(profile: MatrixProfile) -> Chains:
     """Every chain of two or more windows, from a profile computed with `left_right=True`.
 
     In a chain each window is the left neighbour of the next, and the next is its right neighbour.
     """
-    start, length = core.chains(as_profile(profile))
+    start, length = core.chains(*_links(profile))
     return Chains(length, start, len(profile.index), profile.time)
 
 
 def anchored_chain(profile: MatrixProfile, start: int) -> Integers:
     """The chain that begins with the window at `start`, which may be its only window."""
-    return core.anchored_chain(as_profile(profile), as_int(start, "start"))
+    return core.anchored_chain(*_links(profile), as_int(start, "start"))

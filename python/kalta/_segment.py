@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,6 +17,9 @@ from kalta._streaming import StreamingProfile
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
+
+# Left out of the copy that the library gets.
+UNREAD: dict[str, Any] = dict.fromkeys(("left_distance", "left_index", "right_distance", "right_index"))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,5 +77,5 @@ def segment(
     )
     if isinstance(profile, StreamingProfile):
         return Segmentation(*profile._compute(core.Stream.segment, *options))
-    curve, boundaries, start = core.segment(as_profile(profile), *options)
+    curve, boundaries, start = core.segment(replace(as_profile(profile), **UNREAD), *options)
     return Segmentation(curve, boundaries, start, profile.time)

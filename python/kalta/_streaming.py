@@ -144,17 +144,20 @@ class StreamingProfile:
 
     def nearest(self) -> StreamNeighbors:
         """`start`, `distance` and `index` at once."""
-        start, distance, index = self._compute(core.Stream.nearest)
-        shape = (-1, self._options["k"]) if self._options["k"] > 1 else (-1,)
-        return StreamNeighbors(start, distance.reshape(shape), index.reshape(shape))
+        return self._k_each(*self._compute(core.Stream.nearest))
+
+    def _k_each(self, start: int, distance: Floats, index: Integers) -> StreamNeighbors:
+        if (k := self._options["k"]) > 1:
+            distance, index = distance.reshape(-1, k), index.reshape(-1, k)
+        return StreamNeighbors(start, distance, index)
 
     def left(self) -> StreamNeighbors:
         """What append returned for each window in the history. A neighbour may since have left."""
         return StreamNeighbors(*self._use(core.Stream.left))
 
     def right(self) -> StreamNeighbors:
-        """The nearest later window of each window in the history."""
-        return StreamNeighbors(*self._compute(core.Stream.right))
+        """The k nearest later windows of each window in the history."""
+        return self._k_each(*self._compute(core.Stream.right))
 
     def profile(self) -> MatrixProfile:
         """The nearest with positions counted from `start`, for discords and motifs of `values`."""

@@ -7,24 +7,24 @@
 namespace kalta {
 namespace {
 
-void check_links(const mining::Operation& operation, const MatrixProfile& profile) {
-  if (profile.k < 1 || std::ssize(profile.left_index) < profile.k ||
-      profile.left_index.size() != profile.right_index.size()) {
+void check_links(const mining::Operation& operation, const Links& profile) {
+  if (profile.k < 1 || std::ssize(profile.left) < profile.k ||
+      profile.left.size() != profile.right.size()) {
     operation.refuse("the profile has no left and right neighbours; compute it with left_right");
   }
 }
 
-std::int64_t windows_of(const MatrixProfile& profile) {
-  return std::ssize(profile.left_index) / profile.k;
+std::int64_t windows_of(const Links& profile) {
+  return std::ssize(profile.left) / profile.k;
 }
 
 /// The window after `i` in its chain, or -1.
-std::int64_t next_link(const MatrixProfile& profile, std::int64_t i) {
-  const std::int64_t j = profile.right_index[i * profile.k];
-  return j > i && j < windows_of(profile) && profile.left_index[j * profile.k] == i ? j : -1;
+std::int64_t next_link(const Links& profile, std::int64_t i) {
+  const std::int64_t j = profile.right[i * profile.k];
+  return j > i && j < windows_of(profile) && profile.left[j * profile.k] == i ? j : -1;
 }
 
-Chain follow(const MatrixProfile& profile, std::int64_t start) {
+Chain follow(const Links& profile, std::int64_t start) {
   Chain chain;
   for (std::int64_t i = start; i >= 0; i = next_link(profile, i)) chain.push_back(i);
   return chain;
@@ -32,7 +32,7 @@ Chain follow(const MatrixProfile& profile, std::int64_t start) {
 
 }  // namespace
 
-std::vector<Chain> chains(const MatrixProfile& profile) {
+std::vector<Chain> chains(const Links& profile) {
   check_links({"chains"}, profile);
   std::vector<Chain> found;
   std::vector<bool> is_linked(windows_of(profile));
@@ -44,7 +44,7 @@ std::vector<Chain> chains(const MatrixProfile& profile) {
   return found;
 }
 
-Chain anchored_chain(const MatrixProfile& profile, std::int64_t start) {
+Chain anchored_chain(const Links& profile, std::int64_t start) {
   const mining::Operation operation{"anchored_chain"};
   check_links(operation, profile);
   if (start < 0 || start >= windows_of(profile)) {

@@ -54,12 +54,30 @@ class NeighborLists {
   }
 
   [[nodiscard]] double farthest(std::int64_t slot) const { return distance_[(slot + 1) * k_ - 1]; }
-  [[nodiscard]] bool has_any_before(std::int64_t slot, std::int64_t position) const {
-    return std::any_of(&index_[slot * k_], &index_[slot * k_] + k_,
-                       [&](std::int64_t index) { return index >= 0 && index < position; });
+
+  /// The slots from `first` on that have a neighbour before this position.
+  [[nodiscard]] std::vector<std::int64_t> naming_before(std::int64_t first,
+                                                        std::int64_t position) const {
+    // As an unsigned number, the -1 of no neighbour is before nothing.
+    const auto is_before = [&](std::uint64_t index) { return index < std::uint64_t(position); };
+    std::vector<std::int64_t> slots;
+    for (auto at = index_.begin() + first * k_;
+         (at = std::find_if(at, index_.end(), is_before)) != index_.end();
+         at = index_.begin() + (slots.back() + 1) * k_) {
+      slots.push_back((at - index_.begin()) / k_);
+    }
+    return slots;
   }
 
-  /// The slots from `first` on, with distances times `unit`.
+  /// Makes a slot's list that of slot `from` of `other`, which has the same k.
+  void assign(std::int64_t slot, const NeighborLists& other, std::int64_t from) {
+    std::copy_n(&other.distance_[from * k_], k_, &distance_[slot * k_]);
+    std::copy_n(&other.index_[from * k_], k_, &index_[slot * k_]);
+  }
+
+  [[nodiscard]] std::int64_t k() const { return k_; }
+
+  /// Appends the slots from `first` on, with distances times `unit`.
   void copy_to(StreamNeighbors& out, std::int64_t first, double unit) const {
     const auto from = std::ssize(out.distance);
     out.distance.insert(out.distance.end(), distance_.begin() + first * k_, distance_.end());

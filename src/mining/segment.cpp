@@ -28,13 +28,13 @@ std::vector<double> corrected_arcs(const std::vector<std::int64_t>& index, std::
     --curve[std::max(i, j)];
     ++after;
   }
-  const double all = after;
+  const double either_way = 2 / after;
   double passing = 0;
   double chance_each = 0;
   for (std::int64_t i = 0; i < windows; ++i) {
     passing += curve[i];
     if (index[i * stride] >= 0 && --after > 0) {
-      chance_each += arcs == Arcs::forwards ? 1 / after : 2 / all;
+      chance_each += arcs == Arcs::forwards ? 1 / after : either_way;
     }
     const double expected = chance_each * after;
     curve[i] = passing < expected ? passing / expected : 1;
@@ -76,7 +76,7 @@ Segmentation segment(const MatrixProfile& profile, const SegmentOptions& options
 Segmentation segment(StreamingProfile& stream, const SegmentOptions& options,
                      const Execution& execution) {
   const StreamNeighbors right = stream.right(execution);
-  return find_boundaries(corrected_arcs(right.index, right.start, 1, Arcs::forwards), right.start,
+  return find_boundaries(corrected_arcs(right.index, right.start, stream.options().k, Arcs::forwards), right.start,
                          stream.window(), options);
 }
 

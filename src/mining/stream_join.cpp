@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "backend/cpu/parallel.hpp"
-#include "mining/distance_row.hpp"
 
 namespace kalta::mining {
 namespace {
@@ -15,6 +14,8 @@ using cpu::group_size;
 constexpr double infinity = NeighborLists::none;
 /// So many rows and their columns stay in the first-level cache.
 constexpr std::int64_t rows_at_once = 256;
+/// What a reserve holds beyond k, at 16 bytes each.
+constexpr std::int64_t spare_successors = 64;
 
 }  // namespace
 
@@ -88,8 +89,87 @@ class StreamJoin::Sweep final : public cpu::Examiner {
   bool both_ways_;
 };
 
+/// Fills the reserves of some rows. It meets their earlier windows from the latest back, so each one
+/// that improves a row's list will be in it for a while.
+class StreamJoin::Succession final : public cpu::Examiner {
+ public:
+  Succession(StreamJoin& join, std::int64_t oldest, std::int64_t first_row, std::int64_t end_row)
+      : join_(join),
+        tape_(join.tape_),
+        shift_(oldest - Tape::lead),
+        first_row_(first_row),
+        lists_(join.nearest.k()),
+        reserves_(end_row - first_row),
+        ceilings_(end_row - shift_) {
+    lists_.grow(end_row - first_row);
+    for (std::int64_t row = first_row; row < end_row; ++row) {
+      lists_.assign(row - first_row, join.right, row);
+      ceilings_[row - shift_] = tape_.ceiling(join.right.farthest(row));
+    }
+  }
+
+  void run(detail::Monitor& monitor) {
+    const cpu::Steps all = tape_.steps();
+    const std::int64_t end = std::ssize(ceilings_);
+    for (std::int64_t lag = join_.least_lag_; lag < end - Tape::lead; lag += group_size) {
+      monitor.poll();
+      cpu::Walks walks;
+      cpu::walk_diagonals(
+          {.normalize = tape_.metric().normalize != 0,
+           .steps = {all.p + shift_, all.q + shift_, all.fall + shift_, all.bias + shift_},
+           .row_ceiling = ceilings_.data(),
+           .first_row = first_row_ - shift_,
+           .end_row = end,
+           .least_lag = lag},
+          {&walks, 1}, *this);
+    }
+    for (std::int64_t i = 0; i < std::ssize(reserves_); ++i) {
+      trim(reserves_[i]);
+      reserves_[i].windows.shrink_to_fit();
+      join_.reserves_[join_.position_of(first_row_ + i)] = std::move(reserves_[i]);
+    }
+  }
+
+  void examine(const cpu::Suspects& suspects) override {
+    const std::int64_t row = suspects.row + shift_;
+    const std::int64_t own = row - first_row_;
+    double& ceiling = ceilings_[suspects.row];
+    for (int lane = std::bit_width(suspects.lanes) - 1; lane >= 0; --lane) {
+      // A walk stays broken until it reaches the history.
+      if (suspects.first_column + lane < Tape::lead || suspects.low[lane] >= ceiling) continue;
+      const std::int64_t column = suspects.first_column + lane + shift_;
+      const double distance = tape_.resolve(row, column, suspects.sum[lane], suspects.error[lane]);
+      if (!(distance < lists_.farthest(own))) continue;
+      lists_.offer(own, distance, join_.position_of(column));
+      ceiling = tape_.ceiling(lists_.farthest(own));
+      reserves_[own].windows.push_back({join_.position_of(column), distance});
+      if (std::ssize(reserves_[own].windows) > 4 * capacity()) trim(reserves_[own]);
+    }
+  }
+
+ private:
+  [[nodiscard]] std::int64_t capacity() const { return lists_.k() + spare_successors; }
+
+  void trim(Reserve& reserve) const {
+    if (std::ssize(reserve.windows) <= capacity()) return;
+    std::ranges::nth_element(reserve.windows, reserve.windows.begin() + capacity(), {},
+                             &Match::distance);
+    reserve.windows.resize(capacity());
+    reserve.is_complete = false;
+  }
+
+  StreamJoin& join_;
+  const Tape& tape_;
+  /// The kernel's slots are the tape's less this, so that it starts at the oldest in the history.
+  std::int64_t shift_;
+  std::int64_t first_row_;
+  NeighborLists lists_;
+  std::vector<Reserve> reserves_;
+  std::vector<double> ceilings_;
+};
+
 StreamJoin::StreamJoin(Tape tape, std::int64_t k, std::int64_t least_lag, std::int64_t greatest_lag)
-    : nearest(k), tape_(std::move(tape)), least_lag_(least_lag), greatest_lag_(greatest_lag) {
+    : right(k), nearest(k), tape_(std::move(tape)), least_lag_(least_lag), greatest_lag_(greatest_lag) {
   extend({});
 }
 
@@ -101,6 +181,7 @@ void StreamJoin::extend(std::span<const double> values) {
 }
 
 void StreamJoin::forget_before(std::int64_t position) {
+  reserves_.erase(reserves_.begin(), reserves_.lower_bound(position));
   const std::int64_t count = slot_of(position) - Tape::lead;
   if (count < std::max<std::int64_t>(tape_.slots() / 2, tape_.metric().window)) return;
   tape_.forget(count);
@@ -123,21 +204,31 @@ void StreamJoin::compare_from(std::int64_t first, bool both_ways, std::int64_t p
   walks_ = std::move(walks.back());
 }
 
-void StreamJoin::search_again(std::int64_t slot, std::int64_t first) {
-  std::vector<double> distances(tape_.slots() - first);
-  Query(tape_.metric(), tape_.side(), slot).measure(tape_.side(), first, distances);
-  nearest.clear(slot);
-  // Of those that tie, the latest will stay in the history longest.
-  for (std::int64_t other = tape_.slots() - 1; other >= first; --other) {
-    if (std::abs(other - slot) < least_lag_) continue;
-    nearest.offer(slot, distances[other - first], position_of(other));
-  }
-  reset_ceilings(slot, slot + 1);
+// Windows lose their neighbours in runs, and the next to leave is often the next best. So a whole
+// block is searched at once, for all the neighbours that it will need.
+void StreamJoin::replace_lost(std::int64_t slot, std::int64_t first, detail::Monitor& monitor) {
+  if (draw_on_reserve(slot, first)) return;
+  const std::int64_t size = std::max<std::int64_t>(rows_at_once, tape_.metric().window);
+  const std::int64_t begin = slot - position_of(slot) % size;
+  Succession(*this, first, std::max(begin, first), std::min(begin + size, tape_.slots()))
+      .run(monitor);
+  draw_on_reserve(slot, first);
+}
+
+bool StreamJoin::draw_on_reserve(std::int64_t slot, std::int64_t first) {
+  const auto found = reserves_.find(position_of(slot));
+  if (found == reserves_.end()) return false;
+  auto& [windows, is_complete] = found->second;
+  std::erase_if(windows, [&](const Match& window) { return window.start < position_of(first); });
+  if (!is_complete && std::ssize(windows) < nearest.k()) return false;
+  nearest.assign(slot, right, slot);
+  for (const Match& window : windows) nearest.offer(slot, window.distance, window.start);
+  return true;
 }
 
 void StreamJoin::reset_ceilings(std::int64_t first, std::int64_t end) {
   for (std::int64_t slot = first; slot < end; ++slot) {
-    column_ceiling_[slot] = tape_.ceiling(std::max(right.farthest(slot), nearest.farthest(slot)));
+    column_ceiling_[slot] = tape_.ceiling(right.farthest(slot));
   }
 }
 

@@ -7,7 +7,6 @@
 #include "backend/cpu/parallel.hpp"
 #include "core/host_memory.hpp"
 #include "kalta/join.hpp"
-#include "mining/distance_row.hpp"
 #include "mining/operation.hpp"
 #include "mining/stream_join.hpp"
 
@@ -134,7 +133,7 @@ class StreamingProfile::Stream {
   void require_memory(std::int64_t more) const {
     const auto points = static_cast<double>(std::min(more, history_));
     detail::require_host_memory(operation.name,
-                                points * (140 + 16 * static_cast<double>(options.k)) + 16.0 * more,
+                                points * (120 + 32 * static_cast<double>(options.k)) + 16.0 * more,
                                 "use a shorter history or fewer points at once");
   }
 
@@ -257,17 +256,14 @@ class StreamingProfile::Stream {
 
   /// Searches again for the windows that have lost a neighbour.
   void repair(const Execution& execution) {
-    const std::int64_t first = join_.slot_of(start());
-    std::vector<std::int64_t> bereft;
-    for (std::int64_t slot = first; slot < slots(); ++slot) {
-      if (join_.nearest.has_any_before(slot, start())) bereft.push_back(slot);
-    }
-    if (std::ssize(bereft) > mining::rows_worth_a_join(history_ / 2, window)) {
+    if (start() - repaired_from_ > std::max(history_ / 8, fewest_for_engine / 8)) {
       return start_anew(execution);
     }
+    const std::int64_t first = join_.slot_of(start());
+    const std::vector<std::int64_t> bereft = join_.nearest.naming_before(first, start());
     detail::Monitor monitor(operation.name, execution, static_cast<double>(bereft.size()));
     for (const std::int64_t slot : bereft) {
-      join_.search_again(slot, first);
+      join_.replace_lost(slot, first, monitor);
       monitor.advance(1);
     }
     repaired_from_ = start();

@@ -76,8 +76,9 @@ def test_every_point_leaves_the_batch_result(history, k, normalize):
     stream = kalta.StreamingProfile(8, history=history, k=k, normalize=normalize)
     for size, value in enumerate(series, 1):
         arrival = stream.append(value)
+        stream.nearest()
         assert (arrival.start, len(arrival)) == (max(size - 8, 0), size >= 8)
-        if size >= 8 + k and (history or size % 20 == 0):
+        if size >= 8 + k and size % (3 if history else 20) == 0:
             check(stream, series[:size], normalize)
 
 
@@ -108,6 +109,19 @@ def test_no_drift_over_a_long_stream(threads, normalize):
         part = slice(first, first + 585)
         found = arrivals.distance[part], arrivals.index[part] - first
         check_left(*found, series[first : first + 600], 16, 300, normalize, np.arange(300, 585))
+
+
+@pytest.mark.parametrize("k", [1, 3])
+def test_neighbours_that_leave_one_after_another(k):
+    # Above a long descent, a window's nearest is always the oldest, and then the next oldest.
+    series = np.r_[-np.arange(1000.0), 100 + np.arange(400.0) ** 1.01]
+    stream = kalta.StreamingProfile(4, history=700, k=k, exclusion=450, normalize=False)
+    stream.append(series[:1000])
+    for size in range(1001, 1400):
+        stream.append(series[size - 1])
+        stream.nearest()
+        if size % 57 == 0:
+            assert_like_batch(stream, stream.values, normalize=False, k=k, exclusion=450)
 
 
 def test_options_of_the_batch_profile():
