@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "core/host_memory.hpp"
 #include "io/decoder.hpp"
 #include "io/layout.hpp"
 #include "io/npy_format.hpp"
@@ -23,6 +24,11 @@ constexpr std::size_t head_size = std::size_t{32} << 20;
 
 void check_size(std::size_t size) {
   if (size > largest_file) throw InvalidArgument("the file is over the limit of 8 GiB; split it");
+}
+
+// Text is held beside its values, and a buffer that grows beside its old self.
+void check_memory(std::size_t size) {
+  detail::require_host_memory("reading", 2.0 * size, "split the file");
 }
 
 // What is wrong with the first rows need not wait for the last.
@@ -44,11 +50,13 @@ std::string read_bytes(const std::filesystem::path& path, const ReadOptions& opt
   std::error_code unknown;
   if (const auto size = std::filesystem::file_size(path, unknown); opened && !unknown) {
     check_size(size);
+    check_memory(size);
     bytes.reserve(size);
   }
   std::array<char, piece_size> piece{};
   while (const std::size_t size = std::fread(piece.data(), 1, piece.size(), file)) {
     check_size(bytes.size() + size);
+    if (bytes.size() + size > bytes.capacity()) check_memory(2 * bytes.size());
     if (bytes.size() == head_size) check_head(bytes, options);
     bytes.append(piece.data(), size);
   }

@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <compare>
 #include <numeric>
+#include <tuple>
 
 #include "io/text.hpp"
 #include "mining/values.hpp"
+#include "scan/clock_changes.hpp"
 
 namespace kalta::scanning {
 namespace {
@@ -23,25 +26,32 @@ double interval(std::int64_t earlier, std::int64_t later) {
   return static_cast<double>(static_cast<std::uint64_t>(later) - earlier);
 }
 
-void sort_by_time(Rows& rows, const Times& times, Notes& notes) {
-  std::int64_t rises = 0;
-  std::int64_t falls = 0;
-  for (std::size_t i = 1; i < times.size(); ++i) {
-    rises += times[i] > times[i - 1] ? 1 : 0;
-    falls += times[i] < times[i - 1] ? 1 : 0;
+// Puts the rows in the order of time, and returns their times.
+Times sort_by_time(Rows& rows, const Timeline& timeline, Notes& notes) {
+  std::int64_t trend = 0;
+  for (std::size_t i = 1; i < rows.size(); ++i) {
+    const auto order = timeline.nanoseconds[rows[i]] <=> timeline.nanoseconds[rows[i - 1]];
+    trend += std::is_gt(order) ? 1 : std::is_lt(order) ? -1 : 0;
   }
-  if (falls > rises) {
+  if (trend < 0) {
     std::reverse(rows.begin(), rows.end());
-    notes.emplace_back(
-        "The rows run from newest to oldest, and were scanned in the order of time.");
+    notes.emplace_back("The rows run from newest to oldest, and were scanned in the order of time.");
   }
-  const auto earlier = [&](std::int64_t a, std::int64_t b) { return times[a] < times[b]; };
-  const auto stray = std::is_sorted_until(rows.begin(), rows.end(), earlier);
-  if (stray == rows.end()) return;
-  notes.push_back(
-      fmt::format("Time steps back at {}, first at row {}; the rows were sorted by time.",
-                  io::counted(std::min(rises, falls), "place"), *stray));
-  std::stable_sort(rows.begin(), rows.end(), earlier);
+  Times times = steady_times(rows, timeline, notes);
+  const auto stray = std::is_sorted_until(times.begin(), times.end());
+  if (stray == times.end()) return times;
+
+  std::vector<std::pair<std::int64_t, std::int64_t>> pairs;
+  std::int64_t falls = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    falls += i > 0 && times[i] < times[i - 1] ? 1 : 0;
+    pairs.emplace_back(times[i], rows[i]);
+  }
+  notes.push_back(fmt::format("Time steps back at {}, first at row {}; the rows were sorted by time.",
+                              io::counted(falls, "place"), rows[stray - times.begin()]));
+  std::stable_sort(pairs.begin(), pairs.end(), [](auto a, auto b) { return a.first < b.first; });
+  for (std::size_t i = 0; i < rows.size(); ++i) std::tie(times[i], rows[i]) = pairs[i];
+  return times;
 }
 
 // The mean of the steps near the median, so that times rounded to a coarse unit give the true step.
@@ -61,14 +71,14 @@ double usual_step(const std::vector<double>& steps) {
 
 // How many samples each row lies after the one before. Counting from row to row, and not from the
 // start, keeps a drifting clock or months of unequal length from making gaps.
-std::vector<double> advances(const Rows& rows, const Times& times, double step) {
-  std::vector<double> counts(rows.size());
-  std::int64_t sample_time = times[rows.front()];
-  for (std::size_t i = 1; i < rows.size(); ++i) {
-    counts[i] = std::round(interval(sample_time, times[rows[i]]) / step);
-    if (counts[i] > 0) sample_time = times[rows[i]];
+std::vector<double> advances(const Times& times, double step) {
+  std::vector<double> counts(times.size());
+  std::int64_t sample_time = times.front();
+  for (std::size_t i = 1; i < times.size(); ++i) {
+    counts[i] = std::round(interval(sample_time, times[i]) / step);
+    if (counts[i] > 0) sample_time = times[i];
   }
-  const double room = most_samples_a_row * rows.size();
+  const double room = most_samples_a_row * times.size();
   for (double longest = room; std::accumulate(counts.begin(), counts.end(), 0.0) > room;
        longest = std::floor(longest / 2)) {
     for (double& count : counts) count = std::min(count, longest);
@@ -81,7 +91,7 @@ void note_gaps(const Rows& rows, const Times& times, double step, Notes& notes) 
   std::int64_t before_longest = 0;
   double longest = 0;
   for (std::size_t i = 1; i < rows.size(); ++i) {
-    const double length = interval(times[rows[i - 1]], times[rows[i]]);
+    const double length = interval(times[i - 1], times[i]);
     if (length >= 1.5 * step) ++count;
     if (length > longest) before_longest = rows[i - 1];
     longest = std::max(longest, length);
@@ -92,7 +102,7 @@ void note_gaps(const Rows& rows, const Times& times, double step, Notes& notes) 
       format_duration(std::chrono::duration<double, std::nano>(longest)), before_longest));
 }
 
-void fill_samples(Grid& grid, const std::vector<double>& values, Notes& notes) {
+void fill_samples(Grid& grid, std::span<const double> values, Notes& notes) {
   grid.values.assign(grid.samples.back() + 1, NAN);
   std::int64_t shared = 0;
   std::int64_t first_shared = 0;
@@ -116,20 +126,19 @@ void fill_samples(Grid& grid, const std::vector<double>& values, Notes& notes) {
 
 Stretch Grid::stretch(std::int64_t start, std::int64_t length) const {
   const auto row_at = [&](std::int64_t sample) {
-    return rows.begin() +
-           (std::lower_bound(samples.begin(), samples.end(), sample) - samples.begin());
+    return rows.begin() + (std::lower_bound(samples.begin(), samples.end(), sample) - samples.begin());
   };
-  const auto first = row_at(start);
-  const auto end = row_at(start + length);
+  const auto first = std::min(row_at(start), rows.end() - 1);
+  const auto end = std::max(row_at(start + length), first + 1);
   const auto [lowest, highest] = std::minmax_element(first, end);
   const std::int64_t span = *highest - *lowest + 1;
-  if (span <= 4 * (end - first)) return {*lowest, span, *first};
+  if (span <= 4 * (end - first) || is_among_others) return {*lowest, span, *first, end[-1]};
   // Rows that lie scattered over the file are best found from the earliest.
-  return {*first, std::min<std::int64_t>(end - first, *highest - *first + 1), *first};
+  return {*first, std::min<std::int64_t>(end - first, *highest - *first + 1), *first, end[-1]};
 }
 
 void Grid::keep(const std::vector<bool>& wanted) {
-  Grid kept{.step = step};
+  Grid kept{.step = step, .is_among_others = is_among_others};
   std::size_t i = 0;
   for (std::int64_t sample = 0; sample < std::ssize(values); ++sample) {
     for (; i < rows.size() && samples[i] == sample; ++i) {
@@ -142,34 +151,33 @@ void Grid::keep(const std::vector<bool>& wanted) {
   *this = std::move(kept);
 }
 
-Grid make_grid(std::vector<double> values, const Timeline& timeline, Notes& notes) {
-  const Times& times = timeline.nanoseconds;
-  Grid grid{.rows = Rows(values.size())};
-  std::iota(grid.rows.begin(), grid.rows.end(), 0);
-  grid.samples = grid.rows;
-  if (times.empty()) {
-    grid.values = std::move(values);
+Grid make_grid(std::span<const double> values, Rows rows, const Timeline& timeline, Notes& notes) {
+  Grid grid{.rows = std::move(rows)};
+  grid.samples.resize(grid.rows.size());
+  std::iota(grid.samples.begin(), grid.samples.end(), 0);
+  if (timeline.nanoseconds.empty()) {
+    fill_samples(grid, values, notes);
     return grid;
   }
 
-  sort_by_time(grid.rows, times, notes);
+  const Times times = sort_by_time(grid.rows, timeline, notes);
   std::vector<double> steps;
   for (std::size_t i = 1; i < times.size(); ++i) {
-    const double step = interval(times[grid.rows[i - 1]], times[grid.rows[i]]);
+    const double step = interval(times[i - 1], times[i]);
     if (step > 0) steps.push_back(step);
   }
   if (steps.size() * 3 < times.size() * 2) {
     notes.emplace_back(
         "Many rows share their time, so the rows were taken as evenly spaced. If they come from "
-        "several sensors, scan each on its own.");
-    const double span = interval(times[grid.rows.front()], times[grid.rows.back()]);
+        "several sensors, set --id-column.");
+    const double span = interval(times.front(), times.back());
     // The rows of the last time take as long as the others.
     const double step = span / steps.size() * (steps.size() + 1) / times.size();
     if (span > 0) grid.step = std::chrono::duration<double, std::nano>(step);
   } else {
     const double step = usual_step(steps);
     grid.step = std::chrono::duration<double, std::nano>(step);
-    const std::vector<double> counts = advances(grid.rows, times, step);
+    const std::vector<double> counts = advances(times, step);
     std::partial_sum(counts.begin(), counts.end(), grid.samples.begin());
     note_gaps(grid.rows, times, step, notes);
   }

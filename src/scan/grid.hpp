@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct Grid {
   /// For each of those, the sample that it went into.
   std::vector<std::int64_t> samples;
   std::optional<std::chrono::duration<double>> step;
+  /// Whether the rows of other series lie between these.
+  bool is_among_others = false;
 
   /// The rows of the samples from `start` on.
   [[nodiscard]] Stretch stretch(std::int64_t start, std::int64_t length) const;
@@ -28,8 +31,8 @@ struct Grid {
   void keep(const std::vector<bool>& wanted);
 };
 
-/// Sorts the rows by time and spaces them by their median step. Rows that fall in one step are
+/// Sorts the given rows by time and spaces them by their median step. Rows that fall in one step are
 /// averaged. Without times, each row is a sample.
-Grid make_grid(std::vector<double> values, const Timeline& times, Notes& notes);
+Grid make_grid(std::span<const double> values, std::vector<std::int64_t> rows, const Timeline& times, Notes& notes);
 
 }  // namespace kalta::scanning

@@ -75,6 +75,13 @@ bool mask_stuck_runs(Grid& grid, std::int64_t window, Notes& notes) {
   return true;
 }
 
+WindowChoice choose_window_for(const Grid& grid) {
+  const WindowChoice first = choose_window(grid.values);
+  Grid masked = grid;
+  Notes repeated_later;
+  return mask_stuck_runs(masked, first.window, repeated_later) ? choose_window(masked.values) : first;
+}
+
 double deal_with_gaps(Grid& grid, std::int64_t window, Notes& notes) {
   const std::int64_t readings = mining::count_finite(grid.values);
   if (readings == std::ssize(grid.values)) return 1;

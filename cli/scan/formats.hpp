@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "kalta/scan.hpp"
+#include "kalta/table.hpp"
+#include "kalta/watch.hpp"
+
+namespace kalta::cli {
+
+/// A scan's result, with the tables whose rows it counts.
+struct Findings {
+  const ScanResult& result;
+  const Table& table;
+  /// The baseline if there is one, or else `table`.
+  const Table& normal;
+
+  [[nodiscard]] bool has_baseline() const { return &normal != &table; }
+};
+
+/// For people. It leaves out the notes.
+std::string as_text(const Findings& findings);
+/// For programs, with the notes.
+std::string as_json(const Findings& findings);
+/// The anomalies alone, for a spreadsheet.
+std::string as_csv(const Findings& findings);
+/// One page that needs no other file.
+std::string as_html(const Findings& findings, std::string_view title);
+
+/// One line.
+std::string as_json(const WatchEvent& event);
+/// `text` in quotes, with any byte that is not UTF-8 replaced.
+std::string as_json_string(std::string_view text);
+
+}  // namespace kalta::cli
