@@ -66,6 +66,12 @@ from kalta._profile import MutualProfiles as MutualProfiles
 from kalta._profile import matrix_profile as matrix_profile
 from kalta._profile import matrix_profiles as matrix_profiles
 from kalta._profile import mutual_profiles as mutual_profiles
+from kalta._scan import Anomaly as Anomaly
+from kalta._scan import RegimeChange as RegimeChange
+from kalta._scan import ScanMotif as ScanMotif
+from kalta._scan import ScanResult as ScanResult
+from kalta._scan import Stretch as Stretch
+from kalta._scan import scan as scan
 from kalta._search import Matches as Matches
 from kalta._search import distance_profile as distance_profile
 from kalta._search import search as search
@@ -82,5 +88,7 @@ from kalta._surrogates import surrogate as surrogate
 from kalta._surrogates import surrogates as surrogates
 from kalta._table import Table as Table
 from kalta._table import read_table as read_table
+from kalta._watch import Watch as Watch
+from kalta._watch import WatchEvent as WatchEvent
 
 __version__: str = _core.version()
