@@ -34,7 +34,7 @@ def adopt_terminal():
 
 
 @pytest.mark.skipif(not os.path.ismount("/dev/pts"), reason="there are no pseudo-terminals here")
-@pytest.mark.parametrize("command", [["scan"], ["profile", "--output", "out.csv"]])
+@pytest.mark.parametrize("command", [["scan", "--full"], ["profile", "--output", "out.csv"]])
 def test_shows_time_left_and_stops_on_ctrl_c(kalta, tmp_path, long_series, command):
     terminal, line = os.openpty()
     process = subprocess.Popen(
