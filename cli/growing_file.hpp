@@ -14,8 +14,8 @@ class GrowingFile {
   GrowingFile& operator=(const GrowingFile&) = delete;
   ~GrowingFile();
 
-  /// Waits for more bytes, which are valid until the next call. There are none at the end. A file that
-  /// was emptied or replaced is read from its start.
+  /// Waits for more bytes, which are valid until the next call. There are none at the end. A file
+  /// that was emptied or replaced is read from its start.
   std::string_view read();
   [[nodiscard]] std::string name() const { return path_ == "-" ? "standard input" : path_; }
 

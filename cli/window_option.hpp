@@ -14,13 +14,16 @@ namespace kalta::cli {
 class WindowOption {
  public:
   void declare(Arguments& arguments) {
-    arguments.option("-w,--window", "48|1d", text_, "The length of a pattern, in samples or in time (default: the period)");
+    arguments.option("-w,--window", "48|1d", text_,
+                     "The length of a pattern, in samples or in time (default: the period)");
   }
 
   /// Sets the one that was given, if any.
-  void store(std::optional<std::int64_t>& samples, std::optional<std::chrono::duration<double>>& duration) const {
+  void store(std::optional<std::int64_t>& samples,
+             std::optional<std::chrono::duration<double>>& duration) const {
     if (!text_) return;
-    if (text_->find_first_not_of("-.0123456789") == std::string::npos) return Arguments::parse("--window", *text_, samples);
+    if (text_->find_first_not_of("-.0123456789") == std::string::npos)
+      return Arguments::parse("--window", *text_, samples);
     try {
       duration = parse_duration(*text_);
     } catch (const InvalidArgument& error) {

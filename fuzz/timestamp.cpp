@@ -25,7 +25,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   try {
     const kalta::Timeline times = timeline_of(*stamp);
     const auto again = kalta::io::parse_timestamp(kalta::format_time(times, 0));
-    if (times.has_dates && (!again || timeline_of(*again).nanoseconds != times.nanoseconds)) std::abort();
+    if (times.has_dates && (!again || timeline_of(*again).nanoseconds != times.nanoseconds))
+      std::abort();
   } catch (const kalta::InvalidArgument&) {
     return 0;
   }

@@ -17,11 +17,15 @@ class ScanCommand : public Command {
     window_.declare(arguments);
     arguments.option("-k,--top", "K", options_.top, "The most anomalies to list (default: 5)");
     arguments.option("--motifs", "K", options_.motifs, "The most motifs to list (default: 3)");
-    arguments.option("--baseline", "PATH", baseline_path_, "Good data: list only what stands out from it");
-    arguments.option("--false-alarm-rate", "P", false_alarm_rate_,
-                     "With a baseline, the chance that good data yields an anomaly (default: 0.05)");
-    arguments.option("--surrogates", "N", options_.surrogates, "The random series behind a motif's p-value (default: 19)");
-    arguments.flag("--full", full_, "Compare all windows at full resolution, however long it takes");
+    arguments.option("--baseline", "PATH", baseline_path_,
+                     "Good data: list only what stands out from it");
+    arguments.option(
+        "--false-alarm-rate", "P", false_alarm_rate_,
+        "With a baseline, the chance that good data yields an anomaly (default: 0.05)");
+    arguments.option("--surrogates", "N", options_.surrogates,
+                     "The random series behind a motif's p-value (default: 19)");
+    arguments.flag("--full", full_,
+                   "Compare all windows at full resolution, however long it takes");
     arguments.flag("--json", json_, "Write JSON instead of tables");
     arguments.flag("--csv", csv_, "Write the anomalies as CSV instead of tables");
     arguments.option("--report", "OUT.html", report_path_, "Also write a page with charts");
@@ -44,11 +48,14 @@ class ScanCommand : public Command {
     const Table table = read_table(path_, reading);
     std::optional<Table> baseline;
     if (baseline_path_) baseline = read_table(*baseline_path_, reading);
-    const ScanResult result = baseline ? scan(table, *baseline, options_, execution) : scan(table, options_, execution);
+    const ScanResult result =
+        baseline ? scan(table, *baseline, options_, execution) : scan(table, options_, execution);
 
     const Findings findings{result, table, baseline ? *baseline : table};
     if (report) {
-      report->write(as_html(findings, path_ == "-" ? "Standard input" : std::filesystem::path(path_).filename().string()));
+      report->write(as_html(findings, path_ == "-"
+                                          ? "Standard input"
+                                          : std::filesystem::path(path_).filename().string()));
       report->commit();
     }
     print(json_ ? as_json(findings) : csv_ ? as_csv(findings) : as_text(findings));
@@ -63,7 +70,8 @@ class ScanCommand : public Command {
       throw InvalidArgument("--false-alarm-rate needs good data to calibrate on; add --baseline");
     }
     if (path_ == "-" && baseline_path_ == "-") {
-      throw InvalidArgument("FILE and --baseline are both standard input; give a file for one of them");
+      throw InvalidArgument(
+          "FILE and --baseline are both standard input; give a file for one of them");
     }
     if (!report_path_) return;
     if (report_path_ == "-") throw InvalidArgument("--report is standard output; use a file name");

@@ -22,18 +22,22 @@ class WatchCommand : public Command {
   void declare(Arguments& arguments) override {
     arguments.option("FILE", "PATH", path_, "Delimited text that grows (default: standard input)");
     window_.declare(arguments);
-    arguments.option("--baseline", "PATH", baseline_path_, "Good data to measure against (default: the recent past)");
-    arguments.option("--history", "N", options_.history, "The past samples that count as normal (default: 64 windows, or 2048)");
+    arguments.option("--baseline", "PATH", baseline_path_,
+                     "Good data to measure against (default: the recent past)");
+    arguments.option("--history", "N", options_.history,
+                     "The past samples that count as normal (default: 64 windows, or 2048)");
     arguments.option("--false-alarm-rate", "P", options_.false_alarm_rate,
                      "The chance of a false alarm in one history's length (default: 0.01)");
-    arguments.flag("--no-follow", no_follow_, "Stop at the end of FILE instead of waiting for more");
+    arguments.flag("--no-follow", no_follow_,
+                   "Stop at the end of FILE instead of waiting for more");
     input_.declare(arguments);
     compute_.declare(arguments);
   }
 
   void run() override {
     if (path_ == "-" && baseline_path_ == "-") {
-      throw InvalidArgument("FILE and --baseline are both standard input; give a file for one of them");
+      throw InvalidArgument(
+          "FILE and --baseline are both standard input; give a file for one of them");
     }
     window_.store(options_.window, options_.window_duration);
     Execution execution = compute_.execution();
@@ -64,7 +68,8 @@ class WatchCommand : public Command {
  private:
   [[nodiscard]] Watch with_baseline(const ReadOptions& reading, const Execution& execution) const {
     const Table baseline = read_table(*baseline_path_, reading);
-    for (const std::string& note : baseline.notes) print_message("note", "In the baseline: " + note);
+    for (const std::string& note : baseline.notes)
+      print_message("note", "In the baseline: " + note);
     return {baseline, options_, execution};
   }
 
@@ -77,7 +82,8 @@ class WatchCommand : public Command {
   ComputeOptions compute_;
 };
 
-const Registration registration("watch", "Print each new anomaly of a growing file as a line of JSON",
+const Registration registration("watch",
+                                "Print each new anomaly of a growing file as a line of JSON",
                                 std::make_unique<WatchCommand>());
 
 }  // namespace

@@ -79,7 +79,10 @@ std::string as_json(const Findings& findings) {
 }
 
 std::string as_json(const WatchEvent& event) {
-  Json json{{"version", format_version}, {"kind", to_string(event.kind)}, {"start", event.start}, {"length", event.length}};
+  Json json{{"version", format_version},
+            {"kind", to_string(event.kind)},
+            {"start", event.start},
+            {"length", event.length}};
   if (event.time) json["time"] = *event.time;
   json["score"] = event.score;
   json["threshold"] = event.threshold;

@@ -50,9 +50,13 @@ struct Range {
 
 // Values are written as their difference from this, so that few digits show a small signal on a
 // large offset.
-double base_of(const Range& range) { return range.high - range.low < std::abs(range.low) / 100 ? range.low : 0; }
+double base_of(const Range& range) {
+  return range.high - range.low < std::abs(range.low) / 100 ? range.low : 0;
+}
 
-std::string number(double value) { return std::isfinite(value) ? fmt::format("{:.6g}", value) : "null"; }
+std::string number(double value) {
+  return std::isfinite(value) ? fmt::format("{:.6g}", value) : "null";
+}
 
 // A long stretch is thinned to the extremes of its parts, in the order in which they come.
 std::string thinned(std::span<const double> values, double base) {
@@ -64,7 +68,8 @@ std::string thinned(std::span<const double> values, double base) {
       const std::size_t first = i * values.size() / parts;
       const auto part = values.subspan(first, (i + 1) * values.size() / parts - first);
       const Range range(part);
-      const bool rises = std::find(part.begin(), part.end(), range.low) < std::find(part.begin(), part.end(), range.high);
+      const bool rises = std::find(part.begin(), part.end(), range.low) <
+                         std::find(part.begin(), part.end(), range.high);
       kept.insert(kept.end(), {rises ? range.low : range.high, rises ? range.high : range.low});
     }
   }
@@ -82,7 +87,8 @@ class Drawings {
         has_baseline_(findings.has_baseline()) {
     if (!result_.step) return;
     // A stray time, such as 1970, would squeeze all else into a line.
-    const auto [first, last] = std::minmax_element(times_.nanoseconds.begin(), times_.nanoseconds.end());
+    const auto [first, last] =
+        std::minmax_element(times_.nanoseconds.begin(), times_.nanoseconds.end());
     const double seconds = (static_cast<double>(*last) - *first) / 1e9;
     if (seconds <= 20 * result_.step->count() * times_.nanoseconds.size()) origin_ = *first;
   }
@@ -90,10 +96,16 @@ class Drawings {
   std::string json(std::string_view title) {
     const std::set<std::int64_t> channels = charted_channels();
     return fmt::format(
-        R"({{"title":{},"axis":{},"charts":{},"anomalies":{},"motifs":{},"regime_changes":{}}})", as_json_string(title), axis(),
-        list_of(channels, [&](std::int64_t channel) { return chart(channel, points_in_all / std::ssize(channels)); }),
-        list_of(first_of(result_.anomalies, most_cards), [&](const Anomaly& item) { return card(item); }),
-        list_of(first_of(result_.motifs, most_cards), [&](const ScanMotif& item) { return card(item); }),
+        R"({{"title":{},"axis":{},"charts":{},"anomalies":{},"motifs":{},"regime_changes":{}}})",
+        as_json_string(title), axis(),
+        list_of(channels,
+                [&](std::int64_t channel) {
+                  return chart(channel, points_in_all / std::ssize(channels));
+                }),
+        list_of(first_of(result_.anomalies, most_cards),
+                [&](const Anomaly& item) { return card(item); }),
+        list_of(first_of(result_.motifs, most_cards),
+                [&](const ScanMotif& item) { return card(item); }),
         list_of(result_.regime_changes, [&](const RegimeChange& item) {
           return fmt::format(R"({{"channel":{},"x":{}}})", item.channel, x_of(item.row));
         }));
@@ -114,14 +126,18 @@ class Drawings {
   // Dates are shown in the zone of the first row.
   [[nodiscard]] std::string axis() const {
     if (!origin_) return R"({"unit":"row","origin":0})";
-    const bool has_zone = !times_.utc_offsets.empty() && times_.utc_offsets.front() != Timeline::no_zone;
-    return fmt::format(R"({{"unit":"{}","origin":{}}})", times_.has_dates ? "date" : "second",
-                       static_cast<double>(*origin_) / 1e9 + (has_zone ? 60 * times_.utc_offsets.front() : 0));
+    const bool has_zone =
+        !times_.utc_offsets.empty() && times_.utc_offsets.front() != Timeline::no_zone;
+    return fmt::format(
+        R"({{"unit":"{}","origin":{}}})", times_.has_dates ? "date" : "second",
+        static_cast<double>(*origin_) / 1e9 + (has_zone ? 60 * times_.utc_offsets.front() : 0));
   }
 
   [[nodiscard]] std::string x_of(std::int64_t row) const {
     if (!origin_) return std::to_string(row);
-    return fmt::format("{:.11g}", static_cast<double>(static_cast<std::uint64_t>(times_.nanoseconds[row]) - *origin_) / 1e9);
+    return fmt::format(
+        "{:.11g}",
+        static_cast<double>(static_cast<std::uint64_t>(times_.nanoseconds[row]) - *origin_) / 1e9);
   }
 
   [[nodiscard]] std::string span_of(const Stretch& rows) const {
@@ -135,7 +151,9 @@ class Drawings {
     std::vector<std::int64_t> starts;
     const auto divide = [&](std::int64_t begin, std::int64_t end, std::int64_t parts) {
       const std::int64_t stride = (end - begin - 1) / parts + 1;
-      for (auto place = std::max<std::int64_t>(begin, 0); place < std::min(end, trace.size()); place += stride) starts.push_back(place);
+      for (auto place = std::max<std::int64_t>(begin, 0); place < std::min(end, trace.size());
+           place += stride)
+        starts.push_back(place);
     };
     divide(0, trace.size(), points);
     for (const Anomaly& anomaly : first_of(result_.anomalies, most_cards)) {
@@ -151,10 +169,12 @@ class Drawings {
     for (std::size_t i = 0; i < starts.size(); ++i) {
       const std::int64_t end = i + 1 < starts.size() ? starts[i + 1] : trace.size();
       const Range range(trace.values().subspan(starts[i], end - starts[i]));
-      written.push_back(fmt::format("[{},{}{}]", x_of(trace.row(starts[i])), number(range.low - base),
+      written.push_back(fmt::format("[{},{}{}]", x_of(trace.row(starts[i])),
+                                    number(range.low - base),
                                     range.high > range.low ? ',' + number(range.high - base) : ""));
     }
-    return fmt::format(R"({{"channel":{},"base":{},"points":{}}})", channel, base, list_of(written, std::identity()));
+    return fmt::format(R"({{"channel":{},"base":{},"points":{}}})", channel, base,
+                       list_of(written, std::identity()));
   }
 
   // The anomaly and its match, each with half its length again on either side.
@@ -173,16 +193,20 @@ class Drawings {
     };
     const std::vector<double> values = around(own, begin);
     const double base = base_of(Range(values));
-    return fmt::format(R"({{"channel":{},"span":{},"base":{},"values":{},"match":{}}})", anomaly.channel, span_of(anomaly.rows), base,
-                       thinned(values, base), thinned(around(normal, match), base));
+    return fmt::format(R"({{"channel":{},"span":{},"base":{},"values":{},"match":{}}})",
+                       anomaly.channel, span_of(anomaly.rows), base, thinned(values, base),
+                       thinned(around(normal, match), base));
   }
 
   std::string card(const ScanMotif& motif) {
     const Trace& trace = traces_[motif.channel];
     const auto shown = first_of(motif.occurrences, most_overlaid);
     return fmt::format(R"({{"channel":{},"spans":{},"shapes":{}}})", motif.channel,
-                       list_of(first_of(motif.occurrences, 10 * most_overlaid), [&](const Stretch& rows) { return span_of(rows); }),
-                       list_of(shown, [&](const Stretch& rows) { return thinned(trace.values(rows), base_of(Range(trace.values(rows)))); }));
+                       list_of(first_of(motif.occurrences, 10 * most_overlaid),
+                               [&](const Stretch& rows) { return span_of(rows); }),
+                       list_of(shown, [&](const Stretch& rows) {
+                         return thinned(trace.values(rows), base_of(Range(trace.values(rows))));
+                       }));
   }
 
   const ScanResult& result_;
@@ -205,7 +229,8 @@ std::string fit_for_script(std::string_view json) {
 
 std::string as_html(const Findings& findings, std::string_view title) {
   return fmt::format(fmt::runtime(embedded::report_page), fmt::arg("style", embedded::report_style),
-                     fmt::arg("script", embedded::report_script), fmt::arg("scan", fit_for_script(as_json(findings))),
+                     fmt::arg("script", embedded::report_script),
+                     fmt::arg("scan", fit_for_script(as_json(findings))),
                      fmt::arg("drawings", fit_for_script(Drawings(findings).json(title))));
 }
 

@@ -22,15 +22,21 @@ std::size_t characters_in(const std::string& text) {
 std::string aligned(const std::vector<Row>& rows) {
   std::vector<std::string> lines(rows.size());
   for (std::size_t column = 0; column < rows.front().size(); ++column) {
-    if (std::all_of(rows.begin() + 1, rows.end(), [&](const Row& row) { return row[column].empty(); })) continue;
+    if (std::all_of(rows.begin() + 1, rows.end(),
+                    [&](const Row& row) { return row[column].empty(); }))
+      continue;
     std::size_t width = 0;
     for (const Row& row : rows) width = std::max(width, characters_in(row[column]));
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      lines[i].append("  ").append(rows[i][column]).append(width - characters_in(rows[i][column]), ' ');
+      lines[i]
+          .append("  ")
+          .append(rows[i][column])
+          .append(width - characters_in(rows[i][column]), ' ');
     }
   }
   std::string text;
-  for (const std::string& line : lines) text.append(line, 0, line.find_last_not_of(' ') + 1) += '\n';
+  for (const std::string& line : lines)
+    text.append(line, 0, line.find_last_not_of(' ') + 1) += '\n';
   return text;
 }
 
@@ -45,7 +51,9 @@ std::string sparkline(std::span<const double> stretch) {
   std::vector<double> sorted = values;
   std::sort(sorted.begin(), sorted.end());
   const double middle = sorted[sorted.size() / 2];
-  const auto nearer = [&](double a, double b) { return std::abs(a - middle) < std::abs(b - middle); };
+  const auto nearer = [&](double a, double b) {
+    return std::abs(a - middle) < std::abs(b - middle);
+  };
   const double half_range = sorted.back() / 2 - sorted.front() / 2;
 
   std::string line;
@@ -61,22 +69,29 @@ std::string sparkline(std::span<const double> stretch) {
 
 std::string time_of(const Timeline& times, std::int64_t row) {
   if (times.nanoseconds.empty()) return "";
-  if (!times.has_dates) return fmt::format("{} s", static_cast<double>(times.nanoseconds[row]) / 1e9);
+  if (!times.has_dates)
+    return fmt::format("{} s", static_cast<double>(times.nanoseconds[row]) / 1e9);
   std::string text = format_time(times, row);
   std::replace(text.begin(), text.end(), 'T', ' ');
   return text;
 }
 
-std::string span_of(const Stretch& rows) { return fmt::format("{}-{}", rows.start, rows.start + rows.length - 1); }
+std::string span_of(const Stretch& rows) {
+  return fmt::format("{}-{}", rows.start, rows.start + rows.length - 1);
+}
 
 class TextView {
  public:
   explicit TextView(const Findings& findings)
-      : findings_(findings), result_(findings.result), times_(findings.table.times), traces_(findings.table, result_.channels) {}
+      : findings_(findings),
+        result_(findings.result),
+        times_(findings.table.times),
+        traces_(findings.table, result_.channels) {}
 
   [[nodiscard]] std::string heading() const {
-    std::string text = result_.channels.size() == 1 ? fmt::format("Column '{}'", printable(result_.channels.front().name))
-                                                    : fmt::format("{} channels", result_.channels.size());
+    std::string text = result_.channels.size() == 1
+                           ? fmt::format("Column '{}'", printable(result_.channels.front().name))
+                           : fmt::format("{} channels", result_.channels.size());
     text += fmt::format(": {} rows", findings_.table.columns.front().values.size());
     if (result_.step) text += fmt::format(", {} apart", format_duration(*result_.step));
     text += fmt::format("\nWindow: {} samples", result_.window);
@@ -85,14 +100,17 @@ class TextView {
   }
 
   std::string anomalies() {
-    if (result_.anomalies.empty()) return findings_.has_baseline() ? "Nothing unusual.\n" : "No anomalies.\n";
+    if (result_.anomalies.empty())
+      return findings_.has_baseline() ? "Nothing unusual.\n" : "No anomalies.\n";
     std::vector<Row> rows{{"#", "kind", "score", "channel", "time", "lasts", "rows", "values",
                            findings_.has_baseline() ? "most like, in the baseline" : "most like"}};
     for (const Anomaly& anomaly : result_.anomalies) {
       const std::string match = time_of(findings_.normal.times, anomaly.nearest.earliest);
-      rows.push_back({std::to_string(rows.size()), std::string(to_string(anomaly.kind)), fmt::format("{:.1f}", anomaly.score),
-                      name_of(anomaly.channel), time_of(times_, anomaly.rows.earliest), duration_of(anomaly.rows),
-                      span_of(anomaly.rows), sparkline(traces_[anomaly.channel].values(anomaly.rows)),
+      rows.push_back({std::to_string(rows.size()), std::string(to_string(anomaly.kind)),
+                      fmt::format("{:.1f}", anomaly.score), name_of(anomaly.channel),
+                      time_of(times_, anomaly.rows.earliest), duration_of(anomaly.rows),
+                      span_of(anomaly.rows),
+                      sparkline(traces_[anomaly.channel].values(anomaly.rows)),
                       match.empty() ? span_of(anomaly.nearest) : match});
     }
     return "Anomalies, most notable first\n" + aligned(rows);
@@ -103,9 +121,11 @@ class TextView {
     std::vector<Row> rows{{"#", "count", "match", "p", "channel", "time", "rows", "values"}};
     for (const ScanMotif& motif : result_.motifs) {
       const Stretch& first = motif.occurrences.front();
-      rows.push_back({std::to_string(rows.size()), std::to_string(motif.occurrences.size()), fmt::format("{:.3f}", motif.correlation),
-                      motif.p_value ? fmt::format("{:.2g}", *motif.p_value) : "", name_of(motif.channel),
-                      time_of(times_, first.earliest), span_of(first), sparkline(traces_[motif.channel].values(first))});
+      rows.push_back({std::to_string(rows.size()), std::to_string(motif.occurrences.size()),
+                      fmt::format("{:.3f}", motif.correlation),
+                      motif.p_value ? fmt::format("{:.2g}", *motif.p_value) : "",
+                      name_of(motif.channel), time_of(times_, first.earliest), span_of(first),
+                      sparkline(traces_[motif.channel].values(first))});
     }
     return "Motifs, closest match first\n" + aligned(rows);
   }
@@ -114,8 +134,9 @@ class TextView {
     if (result_.regime_changes.empty()) return "";
     std::vector<Row> rows{{"#", "strength", "channel", "time", "row"}};
     for (const RegimeChange& change : result_.regime_changes) {
-      rows.push_back({std::to_string(rows.size()), fmt::format("{:.2f}", change.strength), name_of(change.channel),
-                      time_of(times_, change.row), std::to_string(change.row)});
+      rows.push_back({std::to_string(rows.size()), fmt::format("{:.2f}", change.strength),
+                      name_of(change.channel), time_of(times_, change.row),
+                      std::to_string(change.row)});
     }
     return "\nRegime changes\n" + aligned(rows);
   }
@@ -127,8 +148,10 @@ class TextView {
 
   [[nodiscard]] std::string duration_of(const Stretch& rows) const {
     if (!result_.step) return "";
-    const double between = static_cast<double>(times_.nanoseconds[rows.latest]) - times_.nanoseconds[rows.earliest];
-    return format_duration(std::chrono::duration<double, std::nano>(std::max(between, 0.0)) + *result_.step);
+    const double between =
+        static_cast<double>(times_.nanoseconds[rows.latest]) - times_.nanoseconds[rows.earliest];
+    return format_duration(std::chrono::duration<double, std::nano>(std::max(between, 0.0)) +
+                           *result_.step);
   }
 
   const Findings& findings_;
@@ -141,7 +164,8 @@ class TextView {
 
 std::string as_text(const Findings& findings) {
   TextView view(findings);
-  return fmt::format("{}\n{}\n{}{}", view.heading(), view.anomalies(), view.motifs(), view.regime_changes());
+  return fmt::format("{}\n{}\n{}{}", view.heading(), view.anomalies(), view.motifs(),
+                     view.regime_changes());
 }
 
 }  // namespace kalta::cli

@@ -11,7 +11,8 @@ Trace::Trace(const Table& table, const Channel& channel) : times_(table.times) {
     if (!channel.id || table.id_of_row[row] == channel.id) rows_.push_back(row);
   }
   const auto order = [this](std::int64_t a, std::int64_t b) { return is_before(a, b); };
-  if (!std::is_sorted(rows_.begin(), rows_.end(), order)) std::sort(rows_.begin(), rows_.end(), order);
+  if (!std::is_sorted(rows_.begin(), rows_.end(), order))
+    std::sort(rows_.begin(), rows_.end(), order);
   values_.reserve(rows_.size());
   for (const std::int64_t row : rows_) values_.push_back(column[row]);
 }

@@ -38,7 +38,8 @@ class Trace {
 /// Makes the trace of a channel when it is first wanted.
 class Traces {
  public:
-  Traces(const Table& table, const std::vector<Channel>& channels) : table_(table), channels_(channels) {}
+  Traces(const Table& table, const std::vector<Channel>& channels)
+      : table_(table), channels_(channels) {}
 
   const Trace& operator[](std::int64_t channel) {
     return made_.try_emplace(channel, table_, channels_[channel]).first->second;

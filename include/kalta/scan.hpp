@@ -30,8 +30,8 @@ struct ScanOptions {
   double false_alarm_rate = 0.05;
   /// Scan each id of a table on its own. That happens anyway if the ids share their times.
   bool by_id = false;
-  /// About how many seconds the profiles may take, by the device's nominal speed. A longer series is
-  /// scanned more coarsely. Empty asks for the full scan.
+  /// About how many seconds the profiles may take, by the device's nominal speed. A longer series
+  /// is scanned more coarsely. Empty asks for the full scan.
   std::optional<double> time_budget = 10;
 };
 
@@ -122,7 +122,8 @@ struct ScanResult {
 
 /// Finds what is unusual and what repeats in the columns of a table; docs/scanning.md says how. The
 /// rows may be in any order, repeat a time or leave gaps, and the result still counts them as they
-/// were given. Gaps and stuck runs go into the notes, after the table's own, and not into the lists.
+/// were given. Gaps and stuck runs go into the notes, after the table's own, and not into the
+/// lists.
 ///
 /// Throws InvalidArgument if an option is out of range, or if every column is constant or has too
 /// few values for two windows.
@@ -132,8 +133,8 @@ KALTA_API ScanResult scan(const Table& table, const ScanOptions& options = {},
 /// The same, but anomalies are measured against data that is known to be good, and only those over
 /// a threshold calibrated on it are reported. The baseline needs the same columns, by name or else
 /// by position, the same sampling, and at least 10 windows of readings.
-KALTA_API ScanResult scan(const Table& table, const Table& baseline, const ScanOptions& options = {},
-                          const Execution& execution = {});
+KALTA_API ScanResult scan(const Table& table, const Table& baseline,
+                          const ScanOptions& options = {}, const Execution& execution = {});
 
 /// The same for one evenly spaced series.
 KALTA_API ScanResult scan(SeriesView series, const ScanOptions& options = {},

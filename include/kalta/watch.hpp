@@ -45,8 +45,9 @@ struct WatchResult {
   std::vector<std::string> notes;
 };
 
-/// Scores rows as they come, in bounded memory, as scan does with a baseline. Each event is reported
-/// once, within two windows of its end, and the same however the rows are divided among calls.
+/// Scores rows as they come, in bounded memory, as scan does with a baseline. Each event is
+/// reported once, within two windows of its end, and the same however the rows are divided among
+/// calls.
 class KALTA_API Watch {
  public:
   /// Learns what is normal from the rows themselves, leaving out the events. It reports nothing in

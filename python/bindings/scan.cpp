@@ -11,7 +11,8 @@ using Seconds = std::chrono::duration<double>;
 /// A message may have cut a name in the middle of a character.
 nb::list texts_of(const std::vector<std::string>& all) {
   nb::list texts;
-  for (const std::string& text : all) texts.append(nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace")));
+  for (const std::string& text : all)
+    texts.append(nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace")));
   return texts;
 }
 
@@ -39,7 +40,9 @@ std::optional<Seconds> duration_of(std::optional<double> seconds) {
   return seconds ? std::optional(Seconds(*seconds)) : std::nullopt;
 }
 
-nb::tuple fields_of(const Stretch& rows) { return nb::make_tuple(rows.start, rows.length, rows.earliest, rows.latest); }
+nb::tuple fields_of(const Stretch& rows) {
+  return nb::make_tuple(rows.start, rows.length, rows.earliest, rows.latest);
+}
 
 nb::tuple fields_of(const ScanResult& result) {
   const auto name_of = [&](const auto& item) { return result.channels[item.channel].name; };
@@ -47,7 +50,8 @@ nb::tuple fields_of(const ScanResult& result) {
   for (const Channel& channel : result.channels) channels.append(channel.name);
   nb::list anomalies;
   for (const Anomaly& item : result.anomalies) {
-    anomalies.append(nb::make_tuple(fields_of(item.rows), to_string(item.kind), name_of(item), item.score, fields_of(item.nearest), item.threshold));
+    anomalies.append(nb::make_tuple(fields_of(item.rows), to_string(item.kind), name_of(item),
+                                    item.score, fields_of(item.nearest), item.threshold));
   }
   nb::list motifs;
   for (const ScanMotif& item : result.motifs) {
@@ -56,15 +60,20 @@ nb::tuple fields_of(const ScanResult& result) {
     motifs.append(nb::make_tuple(occurrences, name_of(item), item.correlation, item.p_value));
   }
   nb::list changes;
-  for (const RegimeChange& item : result.regime_changes) changes.append(nb::make_tuple(item.row, name_of(item), item.strength));
-  return nb::make_tuple(result.window, result.step ? std::optional(result.step->count() * result.window) : std::nullopt,
-                        texts_of({result.window_reason})[0], channels, anomalies, motifs, changes, texts_of(result.notes));
+  for (const RegimeChange& item : result.regime_changes)
+    changes.append(nb::make_tuple(item.row, name_of(item), item.strength));
+  return nb::make_tuple(
+      result.window,
+      result.step ? std::optional(result.step->count() * result.window) : std::nullopt,
+      texts_of({result.window_reason})[0], channels, anomalies, motifs, changes,
+      texts_of(result.notes));
 }
 
 nb::tuple fields_of(const WatchResult& result) {
   nb::list events;
   for (const WatchEvent& event : result.events) {
-    events.append(nb::make_tuple(to_string(event.kind), event.channel, event.start, event.length, event.time, event.score, event.threshold, event.ongoing));
+    events.append(nb::make_tuple(to_string(event.kind), event.channel, event.start, event.length,
+                                 event.time, event.score, event.threshold, event.ongoing));
   }
   return nb::make_tuple(events, texts_of(result.notes));
 }
@@ -73,10 +82,14 @@ nb::tuple fields_of(const WatchResult& result) {
 
 KALTA_BINDINGS(scan, m) {
   m.def("parse_duration", [](std::string_view text) { return parse_duration(text).count(); });
-  m.def("scan", [](nb::handle data, std::optional<nb::object> baseline, std::optional<std::int64_t> window,
-                   std::optional<double> window_seconds, std::int64_t top, std::int64_t motifs, std::int64_t surrogates,
-                   double false_alarm_rate, bool by_id, std::optional<double> time_budget, const Job& job) {
-    const ScanOptions options{window, duration_of(window_seconds), top, motifs, surrogates, false_alarm_rate, by_id, time_budget};
+  m.def("scan", [](nb::handle data, std::optional<nb::object> baseline,
+                   std::optional<std::int64_t> window, std::optional<double> window_seconds,
+                   std::int64_t top, std::int64_t motifs, std::int64_t surrogates,
+                   double false_alarm_rate, bool by_id, std::optional<double> time_budget,
+                   const Job& job) {
+    const ScanOptions options{
+        window,     duration_of(window_seconds), top, motifs, surrogates, false_alarm_rate, by_id,
+        time_budget};
     const Table table = table_of(data);
     const std::optional<Table> good = baseline ? std::optional(table_of(*baseline)) : std::nullopt;
     return fields_of(job.run([&](const Execution& execution) {
@@ -85,15 +98,19 @@ KALTA_BINDINGS(scan, m) {
   });
 
   nb::class_<Watch>(m, "Watch")
-      .def("append", [](Watch& watch, nb::handle data, const Job& job) {
-        const Table rows = table_of(data);
-        return fields_of(job.run([&](const Execution& execution) { return watch.append(rows, execution); }));
-      })
+      .def("append",
+           [](Watch& watch, nb::handle data, const Job& job) {
+             const Table rows = table_of(data);
+             return fields_of(job.run(
+                 [&](const Execution& execution) { return watch.append(rows, execution); }));
+           })
       .def("finish", [](Watch& watch, const Job& job) {
-        return fields_of(job.run([&](const Execution& execution) { return watch.finish(execution); }));
+        return fields_of(
+            job.run([&](const Execution& execution) { return watch.finish(execution); }));
       });
-  m.def("make_watch", [](std::optional<nb::object> baseline, std::optional<std::int64_t> window, std::optional<double> window_seconds,
-                         std::optional<std::int64_t> history, double false_alarm_rate, const Job& job) {
+  m.def("make_watch", [](std::optional<nb::object> baseline, std::optional<std::int64_t> window,
+                         std::optional<double> window_seconds, std::optional<std::int64_t> history,
+                         double false_alarm_rate, const Job& job) {
     const WatchOptions options{window, duration_of(window_seconds), history, false_alarm_rate};
     if (!baseline) return Watch(options);
     const Table good = table_of(*baseline);

@@ -29,7 +29,8 @@ std::optional<Event> Alarm::flush() {
   const Event event{
       .peak = first_high_ + (std::ranges::find(ratios_, peak_ratio_) - ratios_.begin()),
       .first = first_high_ + (std::ranges::find_if(ratios_, is_high) - ratios_.begin()),
-      .last = first_high_ + (ratios_.rend() - std::find_if(ratios_.rbegin(), ratios_.rend(), is_high)) - 1};
+      .last = first_high_ +
+              (ratios_.rend() - std::find_if(ratios_.rbegin(), ratios_.rend(), is_high)) - 1};
   ratios_.clear();
   peak_ratio_ = 1;
   is_muted_ = true;

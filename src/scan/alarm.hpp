@@ -21,8 +21,8 @@ class Alarm {
   std::optional<Event> flush();
 
   [[nodiscard]] bool is_sounding(std::int64_t start) const { return last_high_ == start; }
-  /// The samples from `first` on that should not count as normal. Of a long event these are only the
-  /// two ends, so that a lasting change is learnt.
+  /// The samples from `first` on that should not count as normal. Of a long event these are only
+  /// the two ends, so that a lasting change is learnt.
   const std::vector<mining::Run>& tainted_since(std::int64_t first);
 
  private:

@@ -22,8 +22,8 @@ class Baseline {
   [[nodiscard]] const Views& views() const { return views_; }
   [[nodiscard]] const Yardstick& yardstick() const { return yardstick_; }
 
-  /// The score that so many samples of equally good data exceed, anywhere, with chance `rate`. It is
-  /// never under the baseline's own highest.
+  /// The score that so many samples of equally good data exceed, anywhere, with chance `rate`. It
+  /// is never under the baseline's own highest.
   [[nodiscard]] double threshold(std::int64_t samples, double rate) const;
 
  private:

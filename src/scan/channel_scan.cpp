@@ -21,12 +21,14 @@ namespace {
 
 class ChannelScan {
  public:
-  ChannelScan(const Grid& grid, const Grid* baseline, const Search& search, const Execution& execution)
+  ChannelScan(const Grid& grid, const Grid* baseline, const Search& search,
+              const Execution& execution)
       : grid_(grid),
         normal_(baseline != nullptr ? *baseline : grid),
         search_(search),
-        plan_(make_plan(std::ssize(grid.values), baseline != nullptr ? std::ssize(baseline->values) : 0,
-                        search.window, search.time_budget, execution)),
+        plan_(make_plan(std::ssize(grid.values),
+                        baseline != nullptr ? std::ssize(baseline->values) : 0, search.window,
+                        search.time_budget, execution)),
         views_(grid.values, plan_.window, plan_.step),
         stages_(execution) {}
 
@@ -43,30 +45,35 @@ class ChannelScan {
 
   void note_plan() {
     if (plan_.step > 1) {
-      result_.notes.push_back(fmt::format(
-          "To save time, the scan ran on means of {} samples, and each match was then refined at full "
-          "resolution. --full scans every sample.",
-          plan_.step));
+      result_.notes.push_back(
+          fmt::format("To save time, the scan ran on means of {} samples, and each match was then "
+                      "refined at full "
+                      "resolution. --full scans every sample.",
+                      plan_.step));
     }
     if (is_in_pieces()) {
       result_.notes.push_back(fmt::format(
           "To save time, windows were compared within pieces of {} samples{}. --full compares all.",
           plan_.piece * plan_.step,
-          &normal_ == &grid_ ? ", and only the most unusual with the whole series" : " to find motifs"));
+          &normal_ == &grid_ ? ", and only the most unusual with the whole series"
+                             : " to find motifs"));
     }
   }
 
   MatrixProfile self_join(Join join, bool left_right, double share_done) {
     const std::int64_t length = views_.length(join);
     return join_within(views_.signals[join], length, plan_.piece,
-                       {.normalize = join == by_shape, .exclusion = exclusion_for(length), .left_right = left_right},
+                       {.normalize = join == by_shape,
+                        .exclusion = exclusion_for(length),
+                        .left_right = left_right},
                        stages_.until(share_done));
   }
 
   // This and the next return the normalised self-join.
   MatrixProfile rank_anomalies() {
     Neighbors neighbors;
-    for (const Join join : joins) neighbors[join] = self_join(join, true, 0.27 * (join + 1));
+    for (const Join join : joins)
+      neighbors[join] = self_join(join, true, 0.81 * share_through(join));
     MatrixProfile shapes{.distance = neighbors[by_shape].distance,
                          .index = neighbors[by_shape].index,
                          .window = views_.window,
@@ -82,17 +89,20 @@ class ChannelScan {
     const std::int64_t skipped = std::ssize(normal_.values) - plan_.baseline;
     if (skipped > 0) {
       result_.notes.push_back(fmt::format(
-          "To save time, only the last {} samples of the baseline were used. --full uses all.", plan_.baseline));
+          "To save time, only the last {} samples of the baseline were used. --full uses all.",
+          plan_.baseline));
     }
     std::optional<Baseline> baseline;
     if (plan_.baseline >= Baseline::fewest_windows * search_.window) {
-      baseline = Baseline::calibrate(Views(std::span(normal_.values).subspan(skipped), plan_.window, plan_.step),
-                                     stages_.until(0.27));
+      baseline = Baseline::calibrate(
+          Views(std::span(normal_.values).subspan(skipped), plan_.window, plan_.step),
+          stages_.until(0.27));
     }
     if (!baseline) {
-      throw InvalidArgument(fmt::format(
-          "scan: the baseline is too short for a window of {}; use {} good samples in a row, or a shorter window",
-          search_.window, Baseline::fewest_windows * search_.window));
+      throw InvalidArgument(
+          fmt::format("scan: the baseline is too short for a window of {}; use {} good samples in "
+                      "a row, or a shorter window",
+                      search_.window, Baseline::fewest_windows * search_.window));
     }
     const Neighbors neighbors = neighbors_in(views_, baseline->views(), stages_.until(0.82));
     const double threshold = baseline->threshold(views_.windows(), search_.false_alarm_rate);
@@ -113,29 +123,33 @@ class ChannelScan {
       const std::int64_t match = first_normal_sample + neighbors[join].index[middle] * plan_.step;
       const std::int64_t start = refined(middle * plan_.step, normal_, match, join).start;
       const std::int64_t length = std::max(extent.length * plan_.step, search_.window);
-      result_.anomalies.push_back({.kind = kind,
-                                   .rows = grid_.stretch(extent.start * plan_.step, length),
-                                   .score = scores[event.peak],
-                                   .nearest = normal_.stretch(start + (extent.start - middle) * plan_.step, length)});
+      result_.anomalies.push_back(
+          {.kind = kind,
+           .rows = grid_.stretch(extent.start * plan_.step, length),
+           .score = scores[event.peak],
+           .nearest = normal_.stretch(start + (extent.start - middle) * plan_.step, length)});
     }
   }
 
   // The window of `other` within a step of `rough` that is nearest to ours at `start`.
-  [[nodiscard]] Match refined(std::int64_t start, const Grid& other, std::int64_t rough, Join join) const {
+  [[nodiscard]] Match refined(std::int64_t start, const Grid& other, std::int64_t rough,
+                              Join join) const {
     const std::int64_t length = plan_.window * plan_.step;
     const std::int64_t first = std::max<std::int64_t>(rough - plan_.step + 1, 0);
     const std::int64_t end = std::min(rough + plan_.step - 1 + length, std::ssize(other.values));
-    const std::vector<double> distances = distance_profile(
-        std::span(grid_.values).subspan(start, length), std::span(other.values).subspan(first, end - first),
-        {.normalize = join == by_shape}, {.device = "cpu", .threads = 1});
+    const std::vector<double> distances =
+        distance_profile(std::span(grid_.values).subspan(start, length),
+                         std::span(other.values).subspan(first, end - first),
+                         {.normalize = join == by_shape}, {.device = "cpu", .threads = 1});
     const auto nearest = std::ranges::min_element(distances);
     return {first + (nearest - distances.begin()), *nearest};
   }
 
   void find_regime_changes(const MatrixProfile& shapes) {
     const Execution execution = stages_.until(0.93);
-    for (const Boundary& boundary : is_in_pieces() ? find_boundaries(views_.values(), views_.window, plan_.piece, execution)
-                                                   : find_boundaries(shapes)) {
+    for (const Boundary& boundary :
+         is_in_pieces() ? find_boundaries(views_.values(), views_.window, plan_.piece, execution)
+                        : find_boundaries(shapes)) {
       const Stretch rows = grid_.stretch(boundary.sample * plan_.step, search_.window);
       result_.regime_changes.push_back({.row = rows.earliest, .strength = boundary.strength});
     }
@@ -143,9 +157,11 @@ class ChannelScan {
 
   void find_motifs(const MatrixProfile& shapes) {
     if (search_.motifs == 0) return;
-    const std::vector<Motif> found = motifs(views_.values(), shapes, {.top = search_.motifs}, stages_.until(0.97));
+    const std::vector<Motif> found =
+        motifs(views_.values(), shapes, {.top = search_.motifs}, stages_.until(0.97));
     const std::vector<double> p_values =
-        motif_p_values(views_.values(), views_.window, found, pairs_within(shapes.distance, views_.window, plan_.piece),
+        motif_p_values(views_.values(), views_.window, found,
+                       pairs_within(shapes.distance, views_.window, plan_.piece),
                        search_.surrogates, stages_.until(0.99));
     for (std::size_t i = 0; i < found.size(); ++i) {
       ScanMotif& motif = result_.motifs.emplace_back(in_rows(found[i]));
@@ -157,8 +173,9 @@ class ChannelScan {
     ScanMotif result;
     const std::int64_t first = motif.occurrences.front().start * plan_.step;
     for (const Occurrence& occurrence : motif.occurrences) {
-      const Match match = plan_.step == 1 ? Match{occurrence.start, occurrence.distance}
-                                          : refined(first, grid_, occurrence.start * plan_.step, by_shape);
+      const Match match = plan_.step == 1
+                              ? Match{occurrence.start, occurrence.distance}
+                              : refined(first, grid_, occurrence.start * plan_.step, by_shape);
       result.occurrences.push_back(grid_.stretch(match.start, search_.window));
       if (result.occurrences.size() != 2) continue;
       result.correlation = 1 - match.distance * match.distance / (2.0 * plan_.window * plan_.step);

@@ -19,8 +19,8 @@ struct Search {
   std::optional<double> time_budget;
 };
 
-/// Fills the lists and the notes of a result, and leaves their channels at 0. `baseline` may be null.
-/// Throws InvalidArgument if it is too short.
+/// Fills the lists and the notes of a result, and leaves their channels at 0. `baseline` may be
+/// null. Throws InvalidArgument if it is too short.
 ScanResult scan_channel(const Grid& grid, const Grid* baseline, const Search& search,
                         const Execution& execution);
 

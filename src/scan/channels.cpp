@@ -20,7 +20,8 @@ void check_lengths(const Table& table) {
   const std::int64_t rows = table.columns.front().values.size();
   const auto check = [&](std::int64_t count, std::string_view what) {
     if (count == rows) return;
-    throw InvalidArgument(fmt::format("scan: there are {} values but {} {}; give one for each", rows, count, what));
+    throw InvalidArgument(
+        fmt::format("scan: there are {} values but {} {}; give one for each", rows, count, what));
   };
   for (const Column& column : table.columns) check(column.values.size(), "in another column");
   if (!table.times.nanoseconds.empty()) check(std::ssize(table.times.nanoseconds), "times");
@@ -43,16 +44,20 @@ void check_readings(const std::vector<double>& values) {
   const std::int64_t readings = mining::count_finite(values);
   if (readings == 0) throw InvalidArgument("scan: the series has no values, or only NaN");
   if (readings < fewest_readings) {
-    throw InvalidArgument(fmt::format("scan: the series is too short, with {}; it needs at least {}",
-                                      io::counted(readings, "reading"), fewest_readings));
+    throw InvalidArgument(
+        fmt::format("scan: the series is too short, with {}; it needs at least {}",
+                    io::counted(readings, "reading"), fewest_readings));
   }
-  const double first = *std::ranges::find_if(values, [](double value) { return !std::isnan(value); });
+  const double first =
+      *std::ranges::find_if(values, [](double value) { return !std::isnan(value); });
   if (std::ranges::none_of(values, [&](double value) { return value < first || value > first; })) {
-    throw InvalidArgument("scan: the series is constant, so nothing in it is unusual; use one that varies");
+    throw InvalidArgument(
+        "scan: the series is constant, so nothing in it is unusual; use one that varies");
   }
 }
 
-void note_missing_values(std::span<const double> column, const std::vector<std::int64_t>& rows, Notes& notes) {
+void note_missing_values(std::span<const double> column, const std::vector<std::int64_t>& rows,
+                         Notes& notes) {
   const auto is_missing = [&](std::int64_t row) { return std::isnan(column[row]); };
   const auto first = std::ranges::find_if(rows, is_missing);
   if (first == rows.end()) return;
@@ -68,33 +73,41 @@ Channels::Channels(const Table& table, bool by_id, Notes& notes) : table_(table)
   if (table.ids.size() < 2 || !(by_id || ids_share_times(table))) {
     for (std::int64_t i = 0; i < columns; ++i) channels_.push_back({table.columns[i].name, i});
     if (table.ids.size() < 2) return;
-    notes.push_back(fmt::format("The rows of {} ids were taken as one series; --id-column scans each on its own.", table.ids.size()));
+    notes.push_back(fmt::format(
+        "The rows of {} ids were taken as one series; --id-column scans each on its own.",
+        table.ids.size()));
     return;
   }
   notes.push_back(fmt::format("Each of the {} ids was scanned on its own.", table.ids.size()));
   rows_.resize(table.ids.size());
-  for (std::int64_t row = 0; row < std::ssize(table.id_of_row); ++row) rows_[table.id_of_row[row]].push_back(row);
+  for (std::int64_t row = 0; row < std::ssize(table.id_of_row); ++row)
+    rows_[table.id_of_row[row]].push_back(row);
   for (std::int64_t i = 0; i < columns; ++i) {
     for (std::int64_t id = 0; id < std::ssize(table.ids); ++id) {
-      channels_.push_back({table.ids[id] + (columns > 1 ? " " + table.columns[i].name : ""), i, id});
+      channels_.push_back(
+          {table.ids[id] + (columns > 1 ? " " + table.columns[i].name : ""), i, id});
     }
   }
 }
 
 const Channel& Channels::counterpart(const Channels& others, std::size_t place) const {
   const auto named = [&](const Channel& wanted) {
-    return std::ranges::find(channels_, io::lowercase(wanted.name), [](const Channel& own) { return io::lowercase(own.name); });
+    return std::ranges::find(channels_, io::lowercase(wanted.name),
+                             [](const Channel& own) { return io::lowercase(own.name); });
   };
   const Channel& wanted = others.channels_[place];
   if (place < channels_.size() && channels_[place].name == wanted.name) return channels_[place];
   if (const auto found = named(wanted); found != channels_.end()) return *found;
-  const bool shares_names = std::ranges::any_of(others.channels_, [&](const Channel& other) { return named(other) != channels_.end(); });
+  const bool shares_names = std::ranges::any_of(
+      others.channels_, [&](const Channel& other) { return named(other) != channels_.end(); });
   if (!shares_names && channels_.size() == others.channels_.size()) return channels_[place];
-  throw InvalidArgument(fmt::format("scan: the baseline has no column {}; give it the same columns", io::excerpt(wanted.name)));
+  throw InvalidArgument(fmt::format("scan: the baseline has no column {}; give it the same columns",
+                                    io::excerpt(wanted.name)));
 }
 
 Grid Channels::grid(const Channel& channel, std::span<const double> column, Notes& notes) const {
-  std::vector<std::int64_t> rows = channel.id ? rows_[*channel.id] : std::vector<std::int64_t>(column.size());
+  std::vector<std::int64_t> rows =
+      channel.id ? rows_[*channel.id] : std::vector<std::int64_t>(column.size());
   if (!channel.id) std::iota(rows.begin(), rows.end(), 0);
   if (rows.empty()) check_readings({});
   note_missing_values(column, rows, notes);

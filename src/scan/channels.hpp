@@ -20,8 +20,10 @@ class Channels {
   /// InvalidArgument if there is none.
   [[nodiscard]] const Channel& counterpart(const Channels& others, std::size_t place) const;
 
-  /// Its readings in the order of time, out of those of its `column`. Throws InvalidArgument if they are too few or constant.
-  [[nodiscard]] Grid grid(const Channel& channel, std::span<const double> column, Notes& notes) const;
+  /// Its readings in the order of time, out of those of its `column`. Throws InvalidArgument if
+  /// they are too few or constant.
+  [[nodiscard]] Grid grid(const Channel& channel, std::span<const double> column,
+                          Notes& notes) const;
 
  private:
   const Table& table_;

@@ -44,8 +44,10 @@ std::vector<std::int64_t> steady_times(const std::vector<std::int64_t>& rows, co
       const std::int64_t undone = shift + (jump > 0 ? -hour : hour);
       if (std::abs(undone) <= hour) {
         shift = undone;
-        notes.push_back(fmt::format("The clocks went {} an hour at row {}, which was taken to follow on from the row before.",
-                                    jump > 0 ? "forward" : "back", rows[i]));
+        notes.push_back(
+            fmt::format("The clocks went {} an hour at row {}, which was taken to follow on from "
+                        "the row before.",
+                        jump > 0 ? "forward" : "back", rows[i]));
       }
     }
     steady[i] += shift;

@@ -40,7 +40,8 @@ std::vector<Event> find_events(std::span<const double> scores, std::int64_t wind
     const double half = (scores[peak] + usual) / 2;
     Event event{peak, peak, peak};
     while (event.first > 0 && is_free(event.first) && scores[event.first - 1] > half) --event.first;
-    while (event.last + 1 < std::ssize(scores) && is_free(event.last) && scores[event.last + 1] > half) {
+    while (event.last + 1 < std::ssize(scores) && is_free(event.last) &&
+           scores[event.last + 1] > half) {
       ++event.last;
     }
     const mining::Run extent = event.extent(window);

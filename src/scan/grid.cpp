@@ -35,7 +35,8 @@ Times sort_by_time(Rows& rows, const Timeline& timeline, Notes& notes) {
   }
   if (trend < 0) {
     std::reverse(rows.begin(), rows.end());
-    notes.emplace_back("The rows run from newest to oldest, and were scanned in the order of time.");
+    notes.emplace_back(
+        "The rows run from newest to oldest, and were scanned in the order of time.");
   }
   Times times = steady_times(rows, timeline, notes);
   const auto stray = std::is_sorted_until(times.begin(), times.end());
@@ -47,8 +48,9 @@ Times sort_by_time(Rows& rows, const Timeline& timeline, Notes& notes) {
     falls += i > 0 && times[i] < times[i - 1] ? 1 : 0;
     pairs.emplace_back(times[i], rows[i]);
   }
-  notes.push_back(fmt::format("Time steps back at {}, first at row {}; the rows were sorted by time.",
-                              io::counted(falls, "place"), rows[stray - times.begin()]));
+  notes.push_back(
+      fmt::format("Time steps back at {}, first at row {}; the rows were sorted by time.",
+                  io::counted(falls, "place"), rows[stray - times.begin()]));
   std::stable_sort(pairs.begin(), pairs.end(), [](auto a, auto b) { return a.first < b.first; });
   for (std::size_t i = 0; i < rows.size(); ++i) std::tie(times[i], rows[i]) = pairs[i];
   return times;
@@ -126,7 +128,8 @@ void fill_samples(Grid& grid, std::span<const double> values, Notes& notes) {
 
 Stretch Grid::stretch(std::int64_t start, std::int64_t length) const {
   const auto row_at = [&](std::int64_t sample) {
-    return rows.begin() + (std::lower_bound(samples.begin(), samples.end(), sample) - samples.begin());
+    return rows.begin() +
+           (std::lower_bound(samples.begin(), samples.end(), sample) - samples.begin());
   };
   const auto first = std::min(row_at(start), rows.end() - 1);
   const auto end = std::max(row_at(start + length), first + 1);

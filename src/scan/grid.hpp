@@ -31,8 +31,9 @@ struct Grid {
   void keep(const std::vector<bool>& wanted);
 };
 
-/// Sorts the given rows by time and spaces them by their median step. Rows that fall in one step are
-/// averaged. Without times, each row is a sample.
-Grid make_grid(std::span<const double> values, std::vector<std::int64_t> rows, const Timeline& times, Notes& notes);
+/// Sorts the given rows by time and spaces them by their median step. Rows that fall in one step
+/// are averaged. Without times, each row is a sample.
+Grid make_grid(std::span<const double> values, std::vector<std::int64_t> rows,
+               const Timeline& times, Notes& notes);
 
 }  // namespace kalta::scanning

@@ -35,8 +35,8 @@ void merge_notes(const std::vector<ScanResult>& parts, std::vector<std::string>&
 // Appends each item of a list of the parts, the strongest first, unless it is the same event as one
 // that another column of its id has shown.
 template <class Item, class Same>
-void merge_list(std::vector<ScanResult>& parts, std::vector<Item> ScanResult::*list, double Item::*strength,
-                std::size_t most, ScanResult& whole, Same is_same) {
+void merge_list(std::vector<ScanResult>& parts, std::vector<Item> ScanResult::*list,
+                double Item::*strength, std::size_t most, ScanResult& whole, Same is_same) {
   std::vector<Item> all;
   for (std::int64_t channel = 0; channel < std::ssize(parts); ++channel) {
     for (Item& item : parts[channel].*list) all.emplace_back(std::move(item)).channel = channel;
@@ -45,10 +45,12 @@ void merge_list(std::vector<ScanResult>& parts, std::vector<Item> ScanResult::*l
   std::vector<Item>& merged = whole.*list;
   for (Item& item : all) {
     const auto repeats = [&](const Item& other) {
-      return other.channel != item.channel && whole.channels[other.channel].id == whole.channels[item.channel].id &&
+      return other.channel != item.channel &&
+             whole.channels[other.channel].id == whole.channels[item.channel].id &&
              is_same(item, other);
     };
-    if (merged.size() < most && std::ranges::none_of(merged, repeats)) merged.push_back(std::move(item));
+    if (merged.size() < most && std::ranges::none_of(merged, repeats))
+      merged.push_back(std::move(item));
   }
 }
 
@@ -57,16 +59,21 @@ void merge_list(std::vector<ScanResult>& parts, std::vector<Item> ScanResult::*l
 void merge_channels(std::vector<ScanResult> parts, std::int64_t top, ScanResult& whole) {
   for (const ScanResult& part : parts) {
     whole.channels.push_back(part.channels.front());
-    if (!part.baseline_channels.empty()) whole.baseline_channels.push_back(part.baseline_channels.front());
+    if (!part.baseline_channels.empty())
+      whole.baseline_channels.push_back(part.baseline_channels.front());
   }
   merge_notes(parts, whole.notes);
-  merge_list(parts, &ScanResult::anomalies, &Anomaly::score, top, whole, [](const Anomaly& a, const Anomaly& b) {
-    return a.rows.start < b.rows.start + b.rows.length && b.rows.start < a.rows.start + a.rows.length;
-  });
+  merge_list(parts, &ScanResult::anomalies, &Anomaly::score, top, whole,
+             [](const Anomaly& a, const Anomaly& b) {
+               return a.rows.start < b.rows.start + b.rows.length &&
+                      b.rows.start < a.rows.start + a.rows.length;
+             });
   merge_list(parts, &ScanResult::motifs, &ScanMotif::correlation, SIZE_MAX, whole,
              [](const ScanMotif&, const ScanMotif&) { return false; });
   merge_list(parts, &ScanResult::regime_changes, &RegimeChange::strength, SIZE_MAX, whole,
-             [&](const RegimeChange& a, const RegimeChange& b) { return std::abs(a.row - b.row) < 5 * whole.window; });
+             [&](const RegimeChange& a, const RegimeChange& b) {
+               return std::abs(a.row - b.row) < 5 * whole.window;
+             });
   std::ranges::stable_sort(whole.regime_changes, {}, &RegimeChange::row);
 }
 

@@ -18,7 +18,8 @@ bool has_clear_window(std::span<const double> values, std::int64_t window) {
 
 MatrixProfile without_matches(std::int64_t windows, std::int64_t window,
                               const MatrixProfileOptions& options) {
-  MatrixProfile profile{.window = window, .normalize = options.normalize, .exclusion = options.exclusion};
+  MatrixProfile profile{
+      .window = window, .normalize = options.normalize, .exclusion = options.exclusion};
   profile.distance.assign(windows, HUGE_VAL);
   profile.index.assign(windows, -1);
   if (options.left_right) profile.left_distance = profile.right_distance = profile.distance;
@@ -38,7 +39,8 @@ MatrixProfile join_within(std::span<const double> values, std::int64_t window, s
     const std::int64_t count = windows * (i + 1) / pieces - first;
     const std::span<const double> part = values.subspan(first, count + window - 1);
     if (!has_clear_window(part, window) || count <= *options.exclusion + 1) continue;
-    const MatrixProfile found = matrix_profile(part, window, options, stages.until((i + 1.0) / pieces));
+    const MatrixProfile found =
+        matrix_profile(part, window, options, stages.until((i + 1.0) / pieces));
     std::ranges::copy(found.distance, whole.distance.begin() + first);
     std::ranges::transform(found.index, whole.index.begin() + first,
                            [&](std::int64_t index) { return index < 0 ? index : first + index; });
@@ -63,7 +65,7 @@ Neighbors neighbors_in(const Views& a, const Views& b, const Execution& executio
   Neighbors neighbors;
   for (const Join join : joins) {
     neighbors[join] = join_across(a.signals[join], a.length(join), b.signals[join], join,
-                                  stages.until((join + 1.0) / joins.size()));
+                                  stages.until(share_through(join)));
   }
   return neighbors;
 }

@@ -23,9 +23,10 @@ double speed_of(const Execution& execution, double pairs) {
   double threads = 1;
   cpu::run_in_arena(execution.device, execution.threads, [&] { threads = cpu::thread_count(); });
   const double on_h100 = pairs / (132 * multiprocessor_speed);
-  const Device chosen = detail::choose_device(
-      execution.device,
-      {.cpu_seconds = pairs / (threads * core_speed), .cuda_seconds = on_h100, .opencl_seconds = on_h100});
+  const Device chosen =
+      detail::choose_device(execution.device, {.cpu_seconds = pairs / (threads * core_speed),
+                                               .cuda_seconds = on_h100,
+                                               .opencl_seconds = on_h100});
   double speed = 0;
   for (const Device& device : chosen.members()) {
     speed += device.is_gpu() ? device.compute_units() * multiprocessor_speed : threads * core_speed;
@@ -52,8 +53,11 @@ Plan make_plan(std::int64_t samples, std::int64_t baseline, std::int64_t window,
   plan.step = std::llround(step);
   plan.window = window / plan.step;
   const double share = std::min(step * step / excess, 1.0);
-  plan.piece = std::max<std::int64_t>(std::llround(share * n / step), fewest_windows_in_piece * plan.window);
-  plan.baseline = std::min(std::max<std::int64_t>(std::llround(share * good), fewest_windows_in_piece * window), baseline);
+  plan.piece =
+      std::max<std::int64_t>(std::llround(share * n / step), fewest_windows_in_piece * plan.window);
+  plan.baseline =
+      std::min(std::max<std::int64_t>(std::llround(share * good), fewest_windows_in_piece * window),
+               baseline);
   return plan;
 }
 

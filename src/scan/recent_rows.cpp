@@ -12,7 +12,8 @@ namespace {
 void bridge_gap(std::vector<double>& values) {
   const std::int64_t last = std::ssize(values) - 1;
   std::int64_t before = last - 1;
-  while (before >= 0 && last - before <= RecentRows::longest_bridge && std::isnan(values[before])) --before;
+  while (before >= 0 && last - before <= RecentRows::longest_bridge && std::isnan(values[before]))
+    --before;
   for (std::int64_t i = before + 1; before >= 0 && i < last; ++i) {
     values[i] = values[before] + (values[last] - values[before]) * (i - before) / (last - before);
   }
@@ -39,14 +40,17 @@ std::int64_t RecentRows::missing_before(std::int64_t time) {
   return 0;
 }
 
-void RecentRows::add(const std::vector<std::vector<double>>& columns, const Timeline& times, std::int64_t row) {
+void RecentRows::add(const std::vector<std::vector<double>>& columns, const Timeline& times,
+                     std::int64_t row) {
   const bool has_time = !times.nanoseconds.empty();
-  const std::size_t size = rows_.size() + 1 + (has_time ? missing_before(times.nanoseconds[row]) : 0);
+  const std::size_t size =
+      rows_.size() + 1 + (has_time ? missing_before(times.nanoseconds[row]) : 0);
   rows_.resize(size, next_row_++);
   if (has_time) {
     times_.has_dates = times.has_dates;
     times_.nanoseconds.resize(size, times.nanoseconds[row]);
-    times_.utc_offsets.resize(size, row < std::ssize(times.utc_offsets) ? times.utc_offsets[row] : Timeline::no_zone);
+    times_.utc_offsets.resize(
+        size, row < std::ssize(times.utc_offsets) ? times.utc_offsets[row] : Timeline::no_zone);
   }
   for (std::size_t i = 0; i < channels_.size(); ++i) {
     channels_[i].resize(size, NAN);

@@ -11,8 +11,8 @@
 
 namespace kalta::scanning {
 
-/// The latest rows of a stream, as evenly spaced samples that count from its start. Up to two missing
-/// samples are interpolated, and any longer gap is NaN.
+/// The latest rows of a stream, as evenly spaced samples that count from its start. Up to two
+/// missing samples are interpolated, and any longer gap is NaN.
 class RecentRows {
  public:
   static constexpr std::int64_t longest_bridge = 2;
@@ -20,13 +20,15 @@ class RecentRows {
   explicit RecentRows(std::size_t channels) : channels_(channels) {}
 
   /// Adds row `row` of these columns and times.
-  void add(const std::vector<std::vector<double>>& columns, const Timeline& times, std::int64_t row);
+  void add(const std::vector<std::vector<double>>& columns, const Timeline& times,
+           std::int64_t row);
   void forget_before(std::int64_t sample);
 
   [[nodiscard]] std::int64_t begin() const { return begin_; }
   [[nodiscard]] std::int64_t end() const { return begin_ + std::ssize(rows_); }
   [[nodiscard]] std::size_t channels() const { return channels_.size(); }
-  [[nodiscard]] std::span<const double> values(std::size_t channel, std::int64_t first, std::int64_t end) const {
+  [[nodiscard]] std::span<const double> values(std::size_t channel, std::int64_t first,
+                                               std::int64_t end) const {
     return std::span(channels_[channel]).subspan(first - begin_, end - first);
   }
   [[nodiscard]] std::int64_t row(std::int64_t sample) const { return rows_[sample - begin_]; }

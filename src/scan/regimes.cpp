@@ -14,8 +14,8 @@ constexpr std::int64_t shortest_regime = 6;  // In windows.
 constexpr double highest_dip = 0.3;
 constexpr double least_rise = 0.25;
 
-// How high the curve climbs on one side of `dip` before it falls lower. It looks only halfway to the
-// end, since any curve rises there.
+// How high the curve climbs on one side of `dip` before it falls lower. It looks only halfway to
+// the end, since any curve rises there.
 double shoulder(const std::vector<double>& curve, std::int64_t dip, std::int64_t direction) {
   const std::int64_t reach = (direction < 0 ? dip : std::ssize(curve) - 1 - dip) / 2;
   double highest = curve[dip];

@@ -18,7 +18,8 @@ struct Boundary {
 /// whole curve and makes none.
 std::vector<Boundary> find_boundaries(const MatrixProfile& profile);
 
-/// The same for a series that is too long to join, from evenly spread excerpts of `size` values in all.
+/// The same for a series that is too long to join, from evenly spread excerpts of `size` values in
+/// all.
 std::vector<Boundary> find_boundaries(std::span<const double> values, std::int64_t window,
                                       std::int64_t size, const Execution& execution);
 

@@ -79,7 +79,8 @@ WindowChoice choose_window_for(const Grid& grid) {
   const WindowChoice first = choose_window(grid.values);
   Grid masked = grid;
   Notes repeated_later;
-  return mask_stuck_runs(masked, first.window, repeated_later) ? choose_window(masked.values) : first;
+  return mask_stuck_runs(masked, first.window, repeated_later) ? choose_window(masked.values)
+                                                               : first;
 }
 
 double deal_with_gaps(Grid& grid, std::int64_t window, Notes& notes) {

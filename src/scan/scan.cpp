@@ -30,14 +30,18 @@ using scanning::Notes;
 constexpr std::size_t most_voters = 15;
 
 void check_options(const ScanOptions& options) {
-  for (const auto& [name, count] : {std::pair{"top", options.top}, {"motifs", options.motifs}, {"surrogates", options.surrogates}}) {
+  for (const auto& [name, count] : {std::pair{"top", options.top},
+                                    {"motifs", options.motifs},
+                                    {"surrogates", options.surrogates}}) {
     if (count < 0) throw InvalidArgument(fmt::format("scan: {} is {}; use 0 or more", name, count));
   }
   if (!(options.false_alarm_rate > 0 && options.false_alarm_rate < 1)) {
-    throw InvalidArgument(fmt::format("scan: false_alarm_rate is {}; use a number between 0 and 1", options.false_alarm_rate));
+    throw InvalidArgument(fmt::format("scan: false_alarm_rate is {}; use a number between 0 and 1",
+                                      options.false_alarm_rate));
   }
   if (options.time_budget && !(*options.time_budget > 0)) {
-    throw InvalidArgument(fmt::format("scan: time_budget is {}; use a positive number of seconds", *options.time_budget));
+    throw InvalidArgument(fmt::format("scan: time_budget is {}; use a positive number of seconds",
+                                      *options.time_budget));
   }
 }
 
@@ -45,7 +49,8 @@ void check_options(const ScanOptions& options) {
 void check_memory(const Table& table) {
   if (table.columns.empty()) return;
   const double bytes_a_row = 24.0 * table.columns.size() + 280;
-  detail::require_host_memory("scan", bytes_a_row * table.columns.front().values.size(), "scan fewer rows or columns");
+  detail::require_host_memory("scan", bytes_a_row * table.columns.front().values.size(),
+                              "scan fewer rows or columns");
 }
 
 // The longest window that still has a match beyond its exclusion.
@@ -67,7 +72,8 @@ struct Subject {
 
 class TableScan {
  public:
-  TableScan(const Table& table, const Table* baseline, const ScanOptions& options, const Execution& execution)
+  TableScan(const Table& table, const Table* baseline, const ScanOptions& options,
+            const Execution& execution)
       : table_(table), baseline_(baseline), options_(options), stages_(execution) {
     result_.notes = table.notes;
   }
@@ -80,7 +86,8 @@ class TableScan {
     std::vector<ScanResult> parts;
     for (std::size_t i = 0; i < subjects_.size(); ++i) {
       const Execution execution = stages_.until((i + 1.0) / subjects_.size());
-      attempt(subjects_[i].channel, i == lead_, [&] { parts.push_back(scan_subject(i, execution)); });
+      attempt(subjects_[i].channel, i == lead_,
+              [&] { parts.push_back(scan_subject(i, execution)); });
     }
     scanning::merge_channels(std::move(parts), options_.top, result_);
     note_meaning();
@@ -101,7 +108,8 @@ class TableScan {
       if (is_needed) throw;
       std::string_view why = error.what();
       io::consume(why, "scan: ");
-      result_.notes.push_back(fmt::format("Left out {}: {}.", io::excerpt(channel.name), why.substr(0, why.find(';'))));
+      result_.notes.push_back(
+          fmt::format("Left out {}: {}.", io::excerpt(channel.name), why.substr(0, why.find(';'))));
     }
   }
 
@@ -144,19 +152,22 @@ class TableScan {
     for (const std::string& note : from) to.push_back("In the baseline: " + note);
   }
 
-  static void add_baseline(Subject& subject, const scanning::Channels& good, std::span<const double> column) {
+  static void add_baseline(Subject& subject, const scanning::Channels& good,
+                           std::span<const double> column) {
     Notes notes;
     try {
       subject.baseline = good.grid(subject.baseline_channel, column, notes);
     } catch (const InvalidArgument&) {
-      throw InvalidArgument("scan: the baseline is constant or too short; use one that shows how the series varies");
+      throw InvalidArgument(
+          "scan: the baseline is constant or too short; use one that shows how the series varies");
     }
     add_baseline_notes(notes, subject.notes);
     const auto own = subject.grid.step;
     const auto other = subject.baseline->step;
     if (!own || !other || std::abs(*own / *other - 1) < 0.1) return;
-    throw InvalidArgument(fmt::format("scan: the rows are {} apart, but those of the baseline {}; use the same sampling in both",
-                                      format_duration(*own), format_duration(*other)));
+    throw InvalidArgument(fmt::format(
+        "scan: the rows are {} apart, but those of the baseline {}; use the same sampling in both",
+        format_duration(*own), format_duration(*other)));
   }
 
   [[nodiscard]] bool window_is_given() const { return options_.window || options_.window_duration; }
@@ -169,15 +180,18 @@ class TableScan {
     std::vector<WindowChoice> choices;
     for (std::size_t i = 0; i < std::min(subjects_.size(), most_voters); ++i) {
       const Subject& subject = subjects_[i];
-      choices.push_back(scanning::choose_window_for(subject.baseline ? *subject.baseline : subject.grid));
+      choices.push_back(
+          scanning::choose_window_for(subject.baseline ? *subject.baseline : subject.grid));
     }
     lead_ = scanning::common_choice(choices);
     choice_ = choices[lead_];
     result_.window_reason = scanning::reason_for(choice_);
-    if (subjects_.size() > 1) result_.window_reason += " in " + io::excerpt(subjects_[lead_].channel.name);
+    if (subjects_.size() > 1)
+      result_.window_reason += " in " + io::excerpt(subjects_[lead_].channel.name);
     const std::optional<Grid>& baseline = subjects_[lead_].baseline;
     if (!baseline) return;
-    const std::int64_t longest = std::max(mining::count_finite(baseline->values) / 12, scanning::shortest_window);
+    const std::int64_t longest =
+        std::max(mining::count_finite(baseline->values) / 12, scanning::shortest_window);
     if (choice_.window <= longest) return;
     choice_.window = longest;
     result_.window_reason = "the longest that the baseline allows";
@@ -189,7 +203,8 @@ class TableScan {
     const auto window_for_grid = [&] {
       const auto samples = window_is_given() ? options_.window : choice_.window;
       // A short file need not match itself if it has a baseline to match.
-      const std::int64_t longest = subject.baseline ? mining::count_finite(grid.values) : longest_window(grid);
+      const std::int64_t longest =
+          subject.baseline ? mining::count_finite(grid.values) : longest_window(grid);
       return *scanning::given_window("scan", samples, options_.window_duration, grid.step, longest);
     };
     scanning::mask_stuck_runs(grid, window_for_grid(), subject.notes);
@@ -216,12 +231,14 @@ class TableScan {
                             .surrogates = options_.surrogates,
                             .false_alarm_rate = options_.false_alarm_rate / channels};
     if (options_.time_budget) search.time_budget = *options_.time_budget / channels;
-    ScanResult part = scanning::scan_channel(subject.grid, subject.baseline ? &*subject.baseline : nullptr, search, execution);
+    ScanResult part = scanning::scan_channel(
+        subject.grid, subject.baseline ? &*subject.baseline : nullptr, search, execution);
     part.window = search.window;
     part.channels = {subject.channel};
     if (subject.baseline) part.baseline_channels = {subject.baseline_channel};
     part.notes.insert(part.notes.begin(), subject.notes.begin(), subject.notes.end());
-    if (place == lead_) std::tie(result_.window, result_.step) = std::pair(search.window, subject.grid.step);
+    if (place == lead_)
+      std::tie(result_.window, result_.step) = std::pair(search.window, subject.grid.step);
     return part;
   }
 
@@ -230,9 +247,12 @@ class TableScan {
       result_.false_alarm_rate = options_.false_alarm_rate;
       result_.notes.push_back(fmt::format(
           "{}he threshold was calibrated on the baseline, for a false alarm rate of {:g}% a scan.",
-          result_.anomalies.empty() && options_.top > 0 ? "Nothing unusual was found. T" : "T", 100 * options_.false_alarm_rate));
+          result_.anomalies.empty() && options_.top > 0 ? "Nothing unusual was found. T" : "T",
+          100 * options_.false_alarm_rate));
     } else if (!result_.anomalies.empty()) {
-      result_.notes.emplace_back("The anomalies are a ranking: even a healthy series has a top one. --baseline sets a threshold.");
+      result_.notes.emplace_back(
+          "The anomalies are a ranking: even a healthy series has a top one. --baseline sets a "
+          "threshold.");
     }
   }
 
@@ -251,13 +271,16 @@ class TableScan {
 
 }  // namespace
 
-std::string_view to_string(AnomalyKind kind) { return kind == AnomalyKind::shape ? "shape" : "level"; }
+std::string_view to_string(AnomalyKind kind) {
+  return kind == AnomalyKind::shape ? "shape" : "level";
+}
 
 ScanResult scan(const Table& table, const ScanOptions& options, const Execution& execution) {
   return TableScan(table, nullptr, options, execution).run();
 }
 
-ScanResult scan(const Table& table, const Table& baseline, const ScanOptions& options, const Execution& execution) {
+ScanResult scan(const Table& table, const Table& baseline, const ScanOptions& options,
+                const Execution& execution) {
   return TableScan(table, &baseline, options, execution).run();
 }
 
@@ -265,7 +288,8 @@ ScanResult scan(SeriesView series, const ScanOptions& options, const Execution& 
   return scan(series, Timeline{}, options, execution);
 }
 
-ScanResult scan(SeriesView series, const Timeline& times, const ScanOptions& options, const Execution& execution) {
+ScanResult scan(SeriesView series, const Timeline& times, const ScanOptions& options,
+                const Execution& execution) {
   return scan(Table{.columns = {{"0", series}}, .times = times}, options, execution);
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <utility>
 
 #include "scan/events.hpp"
@@ -15,16 +14,17 @@ using mining::Run;
 
 constexpr std::int64_t most_suspects = 10;
 // Any window is farther from its second match than from its first, so the rise counts only in part.
-const double credit = getenv("CREDIT") ? atof(getenv("CREDIT")) : 0.75;
+constexpr double credit = 0.75;
 
-// If two windows match only each other, the earlier has no match before it and the later none after.
-// Each distance becomes the lesser of those two. The true ones wait in `left_distance`.
+// If two windows match only each other, the earlier has no match before it and the later none
+// after. Each distance becomes the lesser of those two. The true ones wait in `left_distance`.
 void suppose_twins(MatrixProfile& profile) {
   std::vector<double> supposed = profile.distance;
   for (std::int64_t i = 0; i < std::ssize(supposed); ++i) {
     const std::int64_t j = profile.index[i];
     if (j < 0) continue;
-    const double beyond = std::min(profile.left_distance[std::min(i, j)], profile.right_distance[std::max(i, j)]);
+    const double beyond =
+        std::min(profile.left_distance[std::min(i, j)], profile.right_distance[std::max(i, j)]);
     if (std::isfinite(beyond)) supposed[i] = std::max(supposed[i], beyond);
   }
   profile.left_distance = std::exchange(profile.distance, std::move(supposed));
@@ -32,17 +32,21 @@ void suppose_twins(MatrixProfile& profile) {
 }
 
 // Their windows. They take up a quarter of the series at most, so that enough is left to match.
-std::vector<Run> find_suspects(const Views& views, const Yardstick& yardstick, Neighbors& neighbors) {
+std::vector<Run> find_suspects(const Views& views, const Yardstick& yardstick,
+                               Neighbors& neighbors) {
   for (MatrixProfile& profile : neighbors) suppose_twins(profile);
   const std::vector<double> scores = yardstick.scores(views, neighbors);
-  for (MatrixProfile& profile : neighbors) profile.distance = std::exchange(profile.left_distance, {});
+  for (MatrixProfile& profile : neighbors)
+    profile.distance = std::exchange(profile.left_distance, {});
 
   const std::int64_t window = views.window;
   std::int64_t room = mining::count_finite(scores) / 4;
   std::vector<Run> suspects;
   for (const Event& event : find_events(scores, window, 0, most_suspects)) {
-    const std::int64_t first = std::max({event.first - window / 4, event.peak - 8 * window, std::int64_t{0}});
-    const std::int64_t last = std::min({event.last + window / 4, event.peak + 8 * window, views.windows() - 1});
+    const std::int64_t first =
+        std::max({event.first - window / 4, event.peak - 8 * window, std::int64_t{0}});
+    const std::int64_t last =
+        std::min({event.last + window / 4, event.peak + 8 * window, views.windows() - 1});
     room -= last - first + window;
     if (room < 0) break;
     suspects.push_back({first, last - first + 1});
@@ -75,7 +79,8 @@ void take_second_look(const Views& views, const Yardstick& yardstick, Neighbors&
   if (suspects.empty()) return;
   Stages stages(execution);
   for (const Join join : joins) {
-    const MatrixProfile again = join_with_the_rest(views, join, suspects, stages.until((join + 1.0) / joins.size()));
+    const MatrixProfile again =
+        join_with_the_rest(views, join, suspects, stages.until(share_through(join)));
     MatrixProfile& profile = neighbors[join];
     const std::vector<double> before = profile.distance;
     std::int64_t query = 0;

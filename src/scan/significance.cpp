@@ -45,7 +45,8 @@ std::vector<double> closest_pairs(const MatrixProfile& profile) {
 double pairs_within(std::span<const double> distances, std::int64_t window, std::int64_t piece) {
   const std::int64_t windows = std::ssize(distances);
   const double pieces = std::ceil(static_cast<double>(windows) / piece);
-  const double apart = std::max(mining::count_finite(distances) / pieces - exclusion_for(window), 1.0);
+  const double apart =
+      std::max(mining::count_finite(distances) / pieces - exclusion_for(window), 1.0);
   return pieces * apart * apart / 2;
 }
 
@@ -54,12 +55,15 @@ std::vector<double> motif_p_values(std::span<const double> values, std::int64_t 
                                    std::int64_t surrogates, const Execution& execution) {
   if (motifs.empty() || surrogates == 0 || 4 * window > longest_stretch) return {};
   const std::int64_t size = std::ssize(values);
-  const std::int64_t length = std::min(std::clamp(8 * window, shortest_stretch, longest_stretch), size);
+  const std::int64_t length =
+      std::min(std::clamp(8 * window, shortest_stretch, longest_stretch), size);
   const std::int64_t centre = motifs.front().occurrences.front().start + window / 2;
-  const auto stretch = values.subspan(std::clamp<std::int64_t>(centre - length / 2, 0, size - length), length);
+  const auto stretch =
+      values.subspan(std::clamp<std::int64_t>(centre - length / 2, 0, size - length), length);
 
-  // The closest pair of a long series is closer than that of a stretch of it, by the logarithm of the
-  // ratio of their pairs times the scale of the exponential. The gaps to the runners-up show that.
+  // The closest pair of a long series is closer than that of a stretch of it, by the logarithm of
+  // the ratio of their pairs times the scale of the exponential. The gaps to the runners-up show
+  // that.
   std::vector<double> closest;
   double gaps = 0;
   double gap_count = 0;
@@ -91,7 +95,8 @@ std::vector<double> motif_p_values(std::span<const double> values, std::int64_t 
   std::vector<double> p_values;
   for (const Motif& motif : motifs) {
     const double own = remoteness(motif.occurrences[1].distance, window);
-    const auto as_close = std::ranges::count_if(closest, [&](double value) { return value - shift <= own; });
+    const auto as_close =
+        std::ranges::count_if(closest, [&](double value) { return value - shift <= own; });
     p_values.push_back((as_close + 1.0) / (surrogates + 1));
   }
   return p_values;

@@ -10,8 +10,8 @@
 namespace kalta::scanning {
 
 /// For each motif, the chance that linear noise like `values` holds a pair as close as its closest.
-/// `pairs` is the number of pairs of windows among which the motifs were sought. The result is empty
-/// without surrogates, or if the window is too long for them.
+/// `pairs` is the number of pairs of windows among which the motifs were sought. The result is
+/// empty without surrogates, or if the window is too long for them.
 std::vector<double> motif_p_values(std::span<const double> values, std::int64_t window,
                                    const std::vector<Motif>& motifs, double pairs,
                                    std::int64_t surrogates, const Execution& execution);

@@ -62,14 +62,16 @@ Views::Views(std::span<const double> values, std::int64_t window, std::int64_t s
     : window(window) {
   const bool is_filtered = window >= shortest_filtered;
   const std::vector<double>& means = signals[by_shape] = block_means(values, step);
-  signals[by_outline] = moving_means(means, is_filtered ? std::max<std::int64_t>(window / 12, 2) : 1);
+  signals[by_outline] =
+      moving_means(means, is_filtered ? std::max<std::int64_t>(window / 12, 2) : 1);
   signals[by_detail] = detail_of(means, is_filtered ? window / 4 : 0);
   level = moving_means(means, window);
 
   // Roughness is taken before the means, which would hide it.
   const std::int64_t rim = std::clamp<std::int64_t>((window - 8) / 2, 1, (window + 3) / 4);
   const std::vector<double> squares = block_means(squared_second_differences(values), step);
-  roughness = moving_means(std::span(squares).subspan(rim, squares.size() - 2 * rim), window - 2 * rim);
+  roughness =
+      moving_means(std::span(squares).subspan(rim, squares.size() - 2 * rim), window - 2 * rim);
 }
 
 }  // namespace kalta::scanning

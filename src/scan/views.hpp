@@ -7,13 +7,16 @@
 
 namespace kalta::scanning {
 
-/// The ways in which windows are compared with each other. benchmarks/scan.py chose them.
+/// The ways in which windows are compared with each other. benchmarks/scan_quality.py chose them.
 enum Join : std::size_t {
   by_shape,    ///< The values, z-normalised.
   by_outline,  ///< The values, lightly smoothed.
   by_detail,   ///< What a moving average of half a window leaves.
 };
 inline constexpr std::array joins{by_shape, by_outline, by_detail};
+
+/// The share of the joins that is done after this one.
+constexpr double share_through(Join join) { return (static_cast<double>(join) + 1) / joins.size(); }
 
 /// What is measured of a series. In each view, window i stems from the same values.
 struct Views {

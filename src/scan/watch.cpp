@@ -37,8 +37,9 @@ void add_rows(const Table& table, RecentRows& recent, const std::function<void()
     fits = fits && std::ssize(columns.emplace_back(column.values.to_float64())) == rows;
   }
   if (!fits) {
-    throw InvalidArgument(fmt::format("watch: expected {} with a value, and perhaps a time, for each row",
-                                      io::counted(std::max<std::int64_t>(recent.channels(), 1), "column")));
+    throw InvalidArgument(
+        fmt::format("watch: expected {} with a value, and perhaps a time, for each row",
+                    io::counted(std::max<std::int64_t>(recent.channels(), 1), "column")));
   }
   for (std::int64_t row = 0; row < rows; ++row) {
     recent.add(columns, table.times, row);
@@ -52,22 +53,27 @@ class Watch::State {
  public:
   explicit State(const WatchOptions& options) : options_(options) {
     if (!(options.false_alarm_rate > 0 && options.false_alarm_rate < 1)) {
-      throw InvalidArgument(fmt::format("watch: false_alarm_rate is {}; use a number between 0 and 1", options.false_alarm_rate));
+      throw InvalidArgument(fmt::format(
+          "watch: false_alarm_rate is {}; use a number between 0 and 1", options.false_alarm_rate));
     }
     const auto window = options.window ? given_window(std::nullopt) : scanning::shortest_window;
     check_history(*window);
   }
 
   void adopt_baseline(const Table& baseline, const Execution& execution) {
-    if (options_.history) throw InvalidArgument("watch: both a baseline and a history are set; use one");
+    if (options_.history)
+      throw InvalidArgument("watch: both a baseline and a history are set; use one");
     RecentRows good(baseline.columns.size());
     add_rows(baseline, good, [] {});
     for (const Column& column : baseline.columns) names_.push_back(column.name);
     const auto window = window_for(good, good.end(), /*is_last_chance=*/true);
-    if (window && good.end() >= Baseline::fewest_windows * *window) calibrate(good, *window, 0, good.end(), execution);
+    if (window && good.end() >= Baseline::fewest_windows * *window)
+      calibrate(good, *window, 0, good.end(), execution);
     if (window_ == 0) {
-      throw InvalidArgument(fmt::format(
-          "watch: the baseline is constant or too short; use one with at least {} windows of readings", Baseline::fewest_windows));
+      throw InvalidArgument(
+          fmt::format("watch: the baseline is constant or too short; use one with at least {} "
+                      "windows of readings",
+                      Baseline::fewest_windows));
     }
     has_baseline_ = true;
   }
@@ -80,7 +86,8 @@ class Watch::State {
       names_.clear();
       for (const Column& column : rows.columns) names_.push_back(column.name);
     }
-    if (has_times_ == rows.times.nanoseconds.empty() && !rows.columns.empty() && rows.columns.front().values.size() > 0) {
+    if (has_times_ == rows.times.nanoseconds.empty() && !rows.columns.empty() &&
+        rows.columns.front().values.size() > 0) {
       throw InvalidArgument("watch: some rows have times and others none; give all or none");
     }
     add_rows(rows, *recent_, [&] {
@@ -95,7 +102,8 @@ class Watch::State {
 
   WatchResult finish(const Execution& execution) {
     if (window_ == 0 || !recent_) {
-      result_.notes.emplace_back("The data ended before it had shown what is normal, so nothing was scored.");
+      result_.notes.emplace_back(
+          "The data ended before it had shown what is normal, so nothing was scored.");
     } else {
       score(recent_->end(), execution, /*is_last=*/true);
       report(alarm_.flush());
@@ -111,8 +119,10 @@ class Watch::State {
     double threshold;
   };
 
-  [[nodiscard]] std::optional<std::int64_t> given_window(std::optional<scanning::Seconds> step) const {
-    return scanning::given_window("watch", options_.window, options_.window_duration, step, longest_window);
+  [[nodiscard]] std::optional<std::int64_t> given_window(
+      std::optional<scanning::Seconds> step) const {
+    return scanning::given_window("watch", options_.window, options_.window_duration, step,
+                                  longest_window);
   }
 
   // Other names are harmless, but not the same ones in other places.
@@ -120,14 +130,17 @@ class Watch::State {
     for (std::size_t i = 0; i < std::min(names_.size(), rows.columns.size()); ++i) {
       const std::string& name = rows.columns[i].name;
       if (name == names_[i] || std::ranges::find(names_, name) == names_.end()) continue;
-      throw InvalidArgument(fmt::format("watch: column {} has another place in the baseline; name the columns with --column", io::excerpt(name)));
+      throw InvalidArgument(fmt::format(
+          "watch: column {} has another place in the baseline; name the columns with --column",
+          io::excerpt(name)));
     }
   }
 
   void check_history(std::int64_t window) const {
     if (!options_.history || *options_.history >= shortest_history * window) return;
-    throw InvalidArgument(fmt::format("watch: history is {}; use at least {} windows, which is {} samples",
-                                      *options_.history, shortest_history, shortest_history * window));
+    throw InvalidArgument(
+        fmt::format("watch: history is {}; use at least {} windows, which is {} samples",
+                    *options_.history, shortest_history, shortest_history * window));
   }
 
   [[nodiscard]] std::int64_t history(std::int64_t window) const {
@@ -137,10 +150,13 @@ class Watch::State {
   // Later samples may still be interpolated.
   [[nodiscard]] std::int64_t settled() const { return recent_->end() - RecentRows::longest_bridge; }
   // A score is an average over its neighbours, so the last windows before `end` must wait.
-  [[nodiscard]] std::int64_t scorable(std::int64_t end) const { return end - window_ + 1 - window_ / 4; }
+  [[nodiscard]] std::int64_t scorable(std::int64_t end) const {
+    return end - window_ + 1 - window_ / 4;
+  }
 
   // Nothing if it is too early to say.
-  std::optional<std::int64_t> window_for(const RecentRows& rows, std::int64_t end, bool is_last_chance) {
+  std::optional<std::int64_t> window_for(const RecentRows& rows, std::int64_t end,
+                                         bool is_last_chance) {
     if (const auto given = given_window(rows.step())) {
       check_history(*given);
       return given;
@@ -148,7 +164,8 @@ class Watch::State {
     std::vector<WindowChoice> choices;
     for (std::size_t i = 0; i < rows.channels(); ++i) {
       const auto values = rows.values(i, rows.begin(), end);
-      if (mining::count_finite(values) >= first_lesson / 2) choices.push_back(choose_window(values));
+      if (mining::count_finite(values) >= first_lesson / 2)
+        choices.push_back(choose_window(values));
     }
     if (choices.empty()) return std::nullopt;
     const WindowChoice choice = choices[scanning::common_choice(choices)];
@@ -161,13 +178,17 @@ class Watch::State {
 
   void learn(const Execution& execution) {
     const std::int64_t now = settled();
-    const std::int64_t wanted = is_learning_window_ && !has_baseline_ ? window_for(*recent_, now, false).value_or(window_) : window_;
+    const std::int64_t wanted = is_learning_window_ && !has_baseline_
+                                    ? window_for(*recent_, now, false).value_or(window_)
+                                    : window_;
     // What has not been scored yet must not match itself.
     const std::int64_t end = window_ == 0 ? now : next_start_ - window_ / 4;
-    const std::int64_t window = end - recent_->begin() >= fewest_to_learn_from * wanted ? wanted : window_;
+    const std::int64_t window =
+        end - recent_->begin() >= fewest_to_learn_from * wanted ? wanted : window_;
     if (window > 0 && !has_baseline_) {
       if (window_ == 0) next_start_ = now;
-      calibrate(*recent_, window, std::max(end - history(window), recent_->begin()), end, execution);
+      calibrate(*recent_, window, std::max(end - history(window), recent_->begin()), end,
+                execution);
     }
 
     // While a longer window waits for enough data, that data is kept.
@@ -181,27 +202,32 @@ class Watch::State {
   }
 
   // If no channel can be learnt from these samples, the standards stay as they were.
-  void calibrate(const RecentRows& rows, std::int64_t window, std::int64_t first, std::int64_t end, const Execution& execution) {
-    detail::require_host_memory("watch", (200.0 + 80.0 * rows.channels()) * (end - first), "use a shorter history");
+  void calibrate(const RecentRows& rows, std::int64_t window, std::int64_t first, std::int64_t end,
+                 const Execution& execution) {
+    detail::require_host_memory("watch", (200.0 + 80.0 * rows.channels()) * (end - first),
+                                "use a shorter history");
     std::vector<Standard> standards;
     for (std::size_t channel = 0; channel < rows.channels(); ++channel) {
       const auto recorded = rows.values(channel, first, end);
       std::vector<double> values(recorded.begin(), recorded.end());
       for (const mining::Run& run : alarm_.tainted_since(first)) {
-        for (auto i = std::max(run.start, first); i < std::min(run.end(), end); ++i) values[i - first] = NAN;
+        for (auto i = std::max(run.start, first); i < std::min(run.end(), end); ++i)
+          values[i - first] = NAN;
       }
       if (auto baseline = Baseline::calibrate(scanning::Views(values, window), execution)) {
-        const double threshold = baseline->threshold(end - first, options_.false_alarm_rate / rows.channels());
+        const double threshold =
+            baseline->threshold(end - first, options_.false_alarm_rate / rows.channels());
         standards.push_back({channel, std::move(*baseline), threshold});
       }
     }
     if (standards.empty()) return;
     if (window != window_ || standards.size() != standards_.size()) {
       const auto step = rows.step();
-      result_.notes.push_back(fmt::format(
-          "From row {} on, watching {} of {} with a window of {} samples{}.", recent_ ? rows.row(end - 1) + 1 : 0,
-          standards.size(), io::counted(rows.channels(), "column"), window,
-          step ? " (" + format_duration(*step * window) + ")" : ""));
+      result_.notes.push_back(
+          fmt::format("From row {} on, watching {} of {} with a window of {} samples{}.",
+                      recent_ ? rows.row(end - 1) + 1 : 0, standards.size(),
+                      io::counted(rows.channels(), "column"), window,
+                      step ? " (" + format_duration(*step * window) + ")" : ""));
     }
     window_ = window;
     standards_ = std::move(standards);
@@ -229,7 +255,8 @@ class Watch::State {
       }
       if (alarm_.would_peak(ratio)) {
         const Standard& standard = standards_[worst];
-        open_ = {.kind = standard.baseline.yardstick().kind(views[worst], neighbors[worst], standard.baseline.views(), i),
+        open_ = {.kind = standard.baseline.yardstick().kind(views[worst], neighbors[worst],
+                                                            standard.baseline.views(), i),
                  .channel = names_[standard.channel],
                  .score = scores[worst][i],
                  .threshold = standard.threshold};
@@ -271,7 +298,8 @@ class Watch::State {
 
 Watch::Watch(const WatchOptions& options) : state_(std::make_unique<State>(options)) {}
 
-Watch::Watch(const Table& baseline, const WatchOptions& options, const Execution& execution) : Watch(options) {
+Watch::Watch(const Table& baseline, const WatchOptions& options, const Execution& execution)
+    : Watch(options) {
   state_->adopt_baseline(baseline, execution);
 }
 
@@ -279,7 +307,9 @@ Watch::Watch(Watch&&) noexcept = default;
 Watch& Watch::operator=(Watch&&) noexcept = default;
 Watch::~Watch() = default;
 
-WatchResult Watch::append(const Table& rows, const Execution& execution) { return state_->append(rows, execution); }
+WatchResult Watch::append(const Table& rows, const Execution& execution) {
+  return state_->append(rows, execution);
+}
 
 WatchResult Watch::finish(const Execution& execution) { return state_->finish(execution); }
 

@@ -11,8 +11,8 @@ namespace {
 
 using mining::quantile;
 
-// Differences below this share of the series' spread count for little, even where it is clean enough
-// to show them.
+// Differences below this share of the series' spread count for little, even where it is clean
+// enough to show them.
 constexpr double resolution = 1e-3;
 
 struct Moments {
@@ -45,7 +45,8 @@ std::vector<double> averaged(const std::vector<double>& scores, std::int64_t rea
     return moving_means(padded, 2 * reach + 1);
   };
   std::vector<double> means = means_of([](double score) { return std::isnan(score) ? 0 : score; });
-  const std::vector<double> shares = means_of([](double score) { return std::isnan(score) ? 0 : 1; });
+  const std::vector<double> shares =
+      means_of([](double score) { return std::isnan(score) ? 0 : 1; });
   for (std::size_t i = 0; i < means.size(); ++i) {
     means[i] = std::isnan(scores[i]) ? NAN : means[i] / shares[i];
   }
@@ -113,7 +114,8 @@ double Yardstick::roughness_measure(const Views& views, std::int64_t start) cons
 Yardstick::Excesses Yardstick::excesses(const Views& views, const Neighbors& neighbors,
                                         std::int64_t start) const {
   Excesses result{};
-  for (const Join join : joins) result[join] = scales_[join].excess(neighbors[join].distance[start]);
+  for (const Join join : joins)
+    result[join] = scales_[join].excess(neighbors[join].distance[start]);
   result[by_level] = scales_[by_level].excess(level_measure(views, start));
   result[by_roughness] = scales_[by_roughness].excess(roughness_measure(views, start));
   return result;
