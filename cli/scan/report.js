@@ -166,7 +166,7 @@ function drawChart(chart) {
   const y = scale([low, high + (high - low) * 0.06], [bottom, TOP]);
 
   const nodes = [svg("text", { class: "name", x: LEFT, y: TOP - 6 }, scan.channels[chart.channel])];
-  const step = roundStep(((high - low) * 32) / (bottom - TOP) / 1.5);
+  const step = roundStep(((high - low) * 32) / (bottom - TOP) / 2);
   for (const value of multiples(step, low + chart.base, high + chart.base)) {
     const level = y(value - chart.base);
     nodes.push(
@@ -183,7 +183,7 @@ function drawChart(chart) {
   const clip = { x: LEFT, width: width - LEFT, height: bottom, viewBox: `${LEFT} 0 ${width - LEFT} ${bottom}` };
   const line = svg("path", { class: "series", d: seriesPath(chart, points, x, y) });
   nodes.push(svg("svg", clip, line, ...marks(chart, x, bottom)));
-  chart.node.setAttribute("height", bottom + (hasLabels ? 22 : 2));
+  chart.node.setAttribute("height", bottom + (hasLabels ? 22 : 5));
   chart.node.replaceChildren(...nodes);
 }
 

@@ -93,7 +93,7 @@ struct ScanMotif {
 struct RegimeChange {
   std::int64_t channel = 0;
   std::int64_t row = 0;
-  /// From 0 to 1: the share by which fewer matches reach across it than chance would give.
+  /// From 0 to 1: the share by which fewer matches reach across it than on either side.
   double strength = 0;
 };
 

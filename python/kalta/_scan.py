@@ -63,7 +63,7 @@ class RegimeChange(Result):
     time: Any
     channel: str
     strength: float
-    """From 0 to 1: the share by which fewer matches reach across it than chance would give."""
+    """From 0 to 1: the share by which fewer matches reach across it than on either side."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

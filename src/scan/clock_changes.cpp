@@ -39,8 +39,8 @@ std::vector<std::int64_t> steady_times(const std::vector<std::int64_t>& rows, co
     const double step = step_to(i - 1);
     const double jump = step_to(i) - step;
     // The steps on either side must agree, or this is some other fault.
-    if (std::abs(std::abs(jump) - hour) < step / 2 && step <= hour && i + 1 < rows.size() &&
-        std::abs(step_to(i + 1) - step) < step / 2 && clocks_may_change(steady[i])) {
+    if (std::abs(std::abs(jump) - hour) < step / 10 && step <= hour && i + 1 < rows.size() &&
+        std::abs(step_to(i + 1) - step) < step / 10 && clocks_may_change(steady[i])) {
       const std::int64_t undone = shift + (jump > 0 ? -hour : hour);
       if (std::abs(undone) <= hour) {
         shift = undone;

@@ -14,8 +14,9 @@ struct Boundary {
   double strength = 0;
 };
 
-/// The sharp dips in the arc curve of a normalised self-join, the strongest first. Drift lowers the
-/// whole curve and makes none.
+/// The sharp dips in the arc curves of a normalised self-join, the strongest first. Unlike segment,
+/// it finds how many there are. Each curve leaves out the arcs beyond a reach, so that a regime
+/// that returns later hides no boundary. Drift lowers a whole curve, and makes no dip.
 std::vector<Boundary> find_boundaries(const MatrixProfile& profile);
 
 /// The same for a series that is too long to join, from evenly spread excerpts of `size` values in

@@ -91,7 +91,12 @@ Yardstick::Yardstick(const Views& views, const Neighbors& neighbors)
   least_roughness_ = std::max(typical / 100, 1e-12 * spread * spread);
   std::vector<double> measures(views.windows());
   for (std::int64_t i = 0; i < views.windows(); ++i) measures[i] = level_measure(views, i);
-  scales_[by_level] = Scale(measures, resolution * spread);
+  Scale& level = scales_[by_level] = Scale(measures, resolution * spread);
+  // A shift that fills over a tenth of the series would widen its own scale. The third quartile
+  // withstands it.
+  constexpr double third_quartile = 0.6745;
+  const double by_quartile = (quantile(measures, 0.75) - level.median) / third_quartile;
+  level.deviation = std::min(level.deviation, std::max(3 * by_quartile, resolution * spread));
   for (std::int64_t i = 0; i < views.windows(); ++i) measures[i] = roughness_measure(views, i);
   scales_[by_roughness] = Scale(measures, 0.05);
 
@@ -136,7 +141,7 @@ AnomalyKind Yardstick::kind(const Views& views, const Neighbors& neighbors, cons
                             std::int64_t start) const {
   const auto own = std::span(views.values()).subspan(start, views.window);
   const auto [lowest, highest] = std::ranges::minmax(own);
-  if (std::max(low_ - lowest, highest - high_) > (high_ - low_) / 4) return AnomalyKind::level;
+  if (std::max(low_ - lowest, highest - high_) > (high_ - low_) / 6) return AnomalyKind::level;
 
   // A squared plain distance is window * (difference of means^2 + difference of deviations^2), plus
   // a term for the difference in shape. A step halfway through a window gives the first about half.
@@ -146,10 +151,10 @@ AnomalyKind Yardstick::kind(const Views& views, const Neighbors& neighbors, cons
   const double difference = std::hypot(mine.mean - match.mean, mine.deviation - match.deviation);
   const bool differs = difference * std::sqrt(3.0 * plain.window) > plain.distance[start];
 
-  // What normalising hides is a matter of level too.
+  // What normalising hides is a matter of level too. An odd shape moves the mean a little as well.
   const Excesses excess = excesses(views, neighbors, start);
   const bool is_hidden = std::max(excess[by_level], differs ? excess[by_outline] : 0) >
-                         std::max(excess[by_shape], excess[by_roughness]);
+                         3 * std::max(excess[by_shape], excess[by_roughness]);
   return is_hidden ? AnomalyKind::level : AnomalyKind::shape;
 }
 

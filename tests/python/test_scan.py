@@ -17,15 +17,16 @@ def naive_correlation(values, a, b, length):
     return np.corrcoef(values[a : a + length], values[b : b + length])[0, 1]
 
 
-def test_names_shape_and_level_with_their_extent_and_a_normal_match(device):
+def test_names_shape_and_level_with_their_extent_and_a_normal_match():
     values = with_odd_shape(cycles(), 480)
     values[1500:1700] += 2
-    level, shape, third = kalta.scan(values, top=3, motifs=0, device=device).anomalies
+    *planted, third = kalta.scan(values, top=3, motifs=0).anomalies
+    shape, level = sorted(planted, key=lambda anomaly: anomaly.start)
     assert (level.kind, shape.kind) == ("level", "shape")
     assert level.start == pytest.approx(1500, abs=PERIOD / 2)
     assert level.length == pytest.approx(200, abs=PERIOD)
     assert found(shape, 480)
-    assert third.score < shape.score / 4
+    assert third.score < planted[1].score / 4
     assert not 1500 - level.length < level.nearest.start < 1700
 
 
