@@ -1,0 +1,20 @@
+add_library(khiva_c SHARED
+  array.cpp
+  boundary.cpp
+  handles.cpp
+  modules/arrays.cpp
+  modules/library.cpp
+  modules/operators.cpp)
+target_link_libraries(khiva_c PRIVATE kalta::kalta fmt::fmt Threads::Threads)
+# The adapter only checks and copies, so -O3 would cost compile time and gain nothing.
+target_compile_options(khiva_c PRIVATE $<$<CONFIG:Release>:-O2>)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_options(khiva_c PRIVATE LINKER:--version-script=${exports})
+# The versions are Khiva's, so that programs linked with its library load this one.
+set_target_properties(khiva_c PROPERTIES
+  VERSION 0.5.0 SOVERSION 0 LINK_DEPENDS ${exports} INSTALL_RPATH $ORIGIN)
+
+target_include_directories(khiva_c PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
+                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+install(TARGETS khiva_c EXPORT kalta-targets)
+install(FILES khiva_c.h TYPE INCLUDE)
