@@ -143,7 +143,13 @@ def test_misfits_are_refused(khiva):
 
 @pytest.mark.parametrize(
     ("dims", "code", "expected"),
-    [([], 0, ARGUMENT), ([1] * 5, 0, ARGUMENT), ([-1], 0, SIZE), ([2**32] * 2, 0, MEMORY), ([1], -1, TYPE)],
+    [
+        ([], 0, ARGUMENT),
+        ([1] * 5, 0, ARGUMENT),
+        ([-1], 0, SIZE),
+        ([2**32] * 2, 0, MEMORY),
+        ([1], -1, TYPE),
+    ],
 )
 def test_bad_descriptions_are_refused(khiva, dims, code, expected):
     extents = (ctypes.c_longlong * 5)(*dims)
