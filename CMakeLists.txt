@@ -4,6 +4,7 @@ project(kalta VERSION 0.1.0 LANGUAGES C CXX
 
 option(KALTA_CUDA "Build the CUDA back end when nvcc is found" ON)
 option(KALTA_PYTHON "Build the extension of the Python package" OFF)
+option(KALTA_UNITY_BUILD "Compile the files of each folder as one" ON)
 option(KALTA_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
@@ -11,6 +12,7 @@ include(cmake/compiler.cmake)
 include(cmake/cuda.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
+include(cmake/unity.cmake)
 
 add_subdirectory(src)
 add_subdirectory(cli)

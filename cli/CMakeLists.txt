@@ -17,5 +17,6 @@ set_source_files_properties(command.cpp scan/json.cpp PROPERTIES COMPILE_OPTIONS
 # Each file in commands/ registers one command.
 file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)
 target_sources(kalta_cli PRIVATE ${commands})
+kalta_compile_by_folder(kalta_cli)
 target_include_directories(kalta_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}
                                              ${PROJECT_BINARY_DIR}/generated)

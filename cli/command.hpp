@@ -97,7 +97,7 @@ class Command {
 
 /// Adds a command to the program. Each file in commands/ defines one of these:
 ///
-///     const Registration registration("scan", "Find anomalies", std::make_unique<Scan>());
+///     const Registration scan_command("scan", "Find anomalies", std::make_unique<Scan>());
 struct Registration {
   Registration(const std::string& name, const std::string& summary,
                std::unique_ptr<Command> command);

@@ -9,6 +9,7 @@ nanobind_add_module(kalta_extension NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE ${b
 target_link_libraries(kalta_extension PRIVATE kalta::kalta OpenCL::Headers)
 # The work is done in the library. Optimising the calls to it would only slow the build.
 target_compile_options(kalta_extension PRIVATE -O0)
+kalta_compile_by_folder(kalta_extension)
 target_compile_options(nanobind-static PRIVATE -O1)
 set_target_properties(nanobind-static PROPERTIES SOURCES ${NB_DIR}/src/nb_combined.cpp)
 

@@ -24,8 +24,6 @@ BUILD = ROOT / "build" / "release"
 CONFIG = ROOT / ".clang-tidy"
 PASSED = BUILD / "tidy-passed"
 BATCH_SIZE = 30
-# Every file in cli/commands declares this name, so each gets its own spelling of it in a batch.
-RENAMED = "registration"
 
 
 def run(command: list[str]) -> subprocess.CompletedProcess[str]:
@@ -70,29 +68,36 @@ def checking_flags(command: str) -> list[str]:
     return words[1 : words.index("-o")]
 
 
-def load_unit(entry: dict[str, str]) -> Unit:
-    flags = checking_flags(entry["command"])
+def load_unit(source: Path, command: str) -> Unit:
+    flags = checking_flags(command)
     folders = [BUILD / flag.removeprefix("-I") for flag in flags if flag.startswith("-I")]
-    inputs = project_inputs(Path(entry["file"]).resolve(), folders)
+    inputs = project_inputs(source, folders)
     digest = hashlib.sha256(settings() + shlex.join(flags).encode())
     for path in inputs:
         digest.update(path.read_bytes())
     return Unit(inputs[0], tuple(flags), inputs, PASSED / digest.hexdigest())
 
 
+def sources_of(compiled: Path) -> list[Path]:
+    """The file itself, or those that CMake combined in it."""
+    names = included_names(compiled) if compiled.parent.name == "Unity" else [str(compiled)]
+    return [Path(name).resolve() for name in names if name.endswith((".c", ".cpp"))]
+
+
 def select_units(files: set[Path]) -> list[Unit]:
     entries = {
-        Path(entry["file"]).resolve(): entry
+        source: entry["command"]
         for entry in json.loads((BUILD / "compile_commands.json").read_text())
-        if entry["file"].endswith((".c", ".cpp")) and Path(entry["file"]).is_file()
+        for source in sources_of(Path(entry["file"]))
+        if source.is_file()
     }
-    units = [load_unit(entries[file]) for file in sorted(files & entries.keys())]
+    units = [load_unit(file, entries[file]) for file in sorted(files & entries.keys())]
     headers = {file for file in files if file.suffix in (".h", ".hpp")}
     headers.difference_update(*(unit.inputs for unit in units))
     for source in sorted(entries.keys() - files):
         if not headers:
             break
-        unit = load_unit(entries[source])
+        unit = load_unit(source, entries[source])
         if headers.intersection(unit.inputs):
             headers.difference_update(unit.inputs)
             units.append(unit)
@@ -106,7 +111,7 @@ def private_names(source: Path) -> set[str]:
     declared = re.findall(
         r"^(?![A-Z_]+\(|template|using [\w:]+;)\w.*?(\w+)(?: [={:]|[({;])", private, re.M
     )
-    return {*declared, *re.findall(r"^#define (\w+)", text, re.M)} - {RENAMED}
+    return {*declared, *re.findall(r"^#define (\w+)", text, re.M)}
 
 
 def batches(units: list[Unit]) -> list[list[Unit]]:
@@ -128,10 +133,7 @@ def batches(units: list[Unit]) -> list[list[Unit]]:
 def tidy(batch: list[Unit]) -> subprocess.CompletedProcess[str]:
     first = batch[0]
     with tempfile.NamedTemporaryFile("w", suffix=first.source.suffix) as together:
-        for i, unit in enumerate(batch):
-            together.write(
-                f'#define {RENAMED} {RENAMED}_{i}\n#include "{unit.source}"\n#undef {RENAMED}\n'
-            )
+        together.writelines(f'#include "{unit.source}"\n' for unit in batch)
         together.flush()
         source = together.name if len(batch) > 1 else str(first.source)
         return run(["clang-tidy", "--quiet", f"--config-file={CONFIG}", source, "--", *first.flags])

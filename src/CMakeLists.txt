@@ -16,6 +16,7 @@ foreach(topic IN LISTS topics)
   cmake_path(GET topic PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
+kalta_compile_by_folder(kalta_objects)
 
 add_library(kalta SHARED)
 add_library(kalta::kalta ALIAS kalta)

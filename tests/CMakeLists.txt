@@ -10,6 +10,7 @@ function(kalta_add_test topic)
                                               rapidcheck)
   # Optimising assertions costs more in compiling than it saves in running.
   target_compile_options(test_${topic} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+  kalta_compile_by_folder(test_${topic})
   gtest_discover_tests(test_${topic} TEST_PREFIX ${topic}. DISCOVERY_MODE PRE_TEST
                        DISCOVERY_TIMEOUT 60)
 endfunction()

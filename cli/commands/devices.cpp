@@ -169,8 +169,8 @@ class Devices : public Command {
   bool json_ = false;
 };
 
-const Registration registration("devices", "List the devices, and why any is missing",
-                                std::make_unique<Devices>());
+const Registration devices_command("devices", "List the devices, and why any is missing",
+                                   std::make_unique<Devices>());
 
 }  // namespace
 }  // namespace kalta::cli

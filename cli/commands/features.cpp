@@ -187,8 +187,8 @@ class FeaturesCommand : public Command {
   ComputeOptions compute_;
 };
 
-const Registration registration("features", "Write numbers that describe each series, as CSV",
-                                std::make_unique<FeaturesCommand>());
+const Registration features_command("features", "Write numbers that describe each series, as CSV",
+                                    std::make_unique<FeaturesCommand>());
 
 }  // namespace
 }  // namespace kalta::cli

@@ -133,8 +133,9 @@ class ProfileCommand : public Command {
   ComputeOptions compute_;
 };
 
-const Registration registration("profile", "Write each window's distance to its nearest neighbour",
-                                std::make_unique<ProfileCommand>());
+const Registration profile_command("profile",
+                                   "Write each window's distance to its nearest neighbour",
+                                   std::make_unique<ProfileCommand>());
 
 }  // namespace
 }  // namespace kalta::cli

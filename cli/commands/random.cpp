@@ -158,9 +158,9 @@ class Random : public Command {
   ComputeOptions compute_;
 };
 
-const Registration registration("random",
-                                "Write a random stream, equal to cuRAND's, as a NumPy file",
-                                std::make_unique<Random>());
+const Registration random_command("random",
+                                  "Write a random stream, equal to cuRAND's, as a NumPy file",
+                                  std::make_unique<Random>());
 
 }  // namespace
 }  // namespace kalta::cli

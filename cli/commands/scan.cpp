@@ -92,7 +92,7 @@ class ScanCommand : public Command {
   ComputeOptions compute_;
 };
 
-const Registration registration("scan", "Find what is unusual and what repeats in a file",
+const Registration scan_command("scan", "Find what is unusual and what repeats in a file",
                                 std::make_unique<ScanCommand>());
 
 }  // namespace

@@ -36,9 +36,9 @@ std::string as_csv(const std::vector<Match>& matches, const Table& table, std::i
   std::string text = has_times ? "start,length,distance,time\n" : "start,length,distance\n";
   for (const Match& match : matches) {
     const std::int64_t earliest = is_reversed ? last_row - match.start : match.start;
-    fmt::format_to(std::back_inserter(text), "{},{},{}{}\n",
+    fmt::format_to(std::back_inserter(text), "{},{},{}{}{}\n",
                    is_reversed ? earliest - length + 1 : earliest, length, match.distance,
-                   has_times ? "," + format_time(table.times, earliest) : "");
+                   has_times ? "," : "", has_times ? format_time(table.times, earliest) : "");
   }
   return text;
 }
@@ -114,8 +114,8 @@ class SearchCommand : public Command {
   ComputeOptions compute_;
 };
 
-const Registration registration("search", "Find the stretches of a file that resemble a query",
-                                std::make_unique<SearchCommand>());
+const Registration search_command("search", "Find the stretches of a file that resemble a query",
+                                  std::make_unique<SearchCommand>());
 
 }  // namespace
 }  // namespace kalta::cli

@@ -82,9 +82,9 @@ class WatchCommand : public Command {
   ComputeOptions compute_;
 };
 
-const Registration registration("watch",
-                                "Print each new anomaly of a growing file as a line of JSON",
-                                std::make_unique<WatchCommand>());
+const Registration watch_command("watch",
+                                 "Print each new anomaly of a growing file as a line of JSON",
+                                 std::make_unique<WatchCommand>());
 
 }  // namespace
 }  // namespace kalta::cli

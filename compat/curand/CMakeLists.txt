@@ -1,4 +1,5 @@
 add_library(kalta_curand SHARED cuda.cpp distribution.cpp generator.cpp tables.cpp)
+kalta_compile_by_folder(kalta_curand)
 target_link_libraries(kalta_curand PRIVATE kalta::kalta)
 target_compile_definitions(kalta_curand PRIVATE KALTA_HAS_CUDA=$<BOOL:${KALTA_HAS_CUDA}>)
 if(KALTA_HAS_CUDA)

@@ -1,20 +1,6 @@
-add_library(khiva_c SHARED
-  array.cpp
-  boundary.cpp
-  feature.cpp
-  handles.cpp
-  modules/arrays.cpp
-  modules/clustering.cpp
-  modules/dimensionality.cpp
-  modules/distances.cpp
-  modules/fitting.cpp
-  modules/library.cpp
-  modules/matches.cpp
-  modules/operators.cpp
-  modules/profiles.cpp
-  modules/regularization.cpp
-  series.cpp
-  ties.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp modules/*.cpp)
+add_library(khiva_c SHARED ${sources})
+kalta_compile_by_folder(khiva_c)
 target_link_libraries(khiva_c PRIVATE kalta::kalta fmt::fmt Threads::Threads)
 # The adapter only checks and copies, so -O3 would cost compile time and gain nothing.
 target_compile_options(khiva_c PRIVATE $<$<CONFIG:Release>:-O2>)

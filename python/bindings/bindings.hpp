@@ -18,6 +18,7 @@
 #include <utility>
 #include <vector>
 
+#include "kalta/batch.hpp"
 #include "kalta/execution.hpp"
 #include "kalta/series.hpp"
 
@@ -71,6 +72,9 @@ auto without_gil(Work work) {
   return Job(Device("cpu"), 0, nb::none()).run([&](const Execution&) { return work(); });
 }
 
+/// An argument: series of any lengths.
+using Rows = std::vector<SeriesView>;
+
 /// A result: a NumPy array of T.
 template <class T>
 using Array = nb::ndarray<nb::numpy, T>;
@@ -88,6 +92,21 @@ Array<T> to_array(std::vector<T>&& values, const std::vector<std::int64_t>& shap
   auto* held = new std::vector<T>(std::move(values));
   const nb::capsule owner(held, [](void* p) noexcept { delete static_cast<std::vector<T>*>(p); });
   return Array<T>(held->data(), sizes.size(), sizes.data(), owner);
+}
+
+inline Array<double> to_array(Matrix matrix) {
+  return to_array(std::move(matrix.values), {matrix.rows, matrix.columns});
+}
+
+/// A file's text may be in any encoding.
+inline nb::object text_of(const std::string& bytes) {
+  return nb::steal(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
+}
+
+inline nb::list texts_of(const std::vector<std::string>& all) {
+  nb::list texts;
+  for (const std::string& bytes : all) texts.append(text_of(bytes));
+  return texts;
 }
 
 /// One member of each of `items` as an array, as in column(discords, &Discord::start).

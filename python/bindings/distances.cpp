@@ -6,12 +6,6 @@
 namespace kalta::python {
 namespace {
 
-using Rows = std::vector<SeriesView>;
-
-Array<double> table_of(Matrix matrix) {
-  return to_array(std::move(matrix.values), {matrix.rows, matrix.columns});
-}
-
 template <auto Cluster>
 nb::dict cluster(const Rows& rows, std::int64_t k, std::uint64_t seed, std::int64_t starts,
                  std::int64_t max_iterations, std::optional<double> tolerance,
@@ -27,7 +21,7 @@ nb::dict cluster(const Rows& rows, std::int64_t k, std::uint64_t seed, std::int6
   clustering::Clusters clusters =
       job.run([&](const Execution& execution) { return Cluster(rows, k, options, execution); });
   nb::dict fields;
-  fields["centroids"] = table_of(std::move(clusters.centroids));
+  fields["centroids"] = to_array(std::move(clusters.centroids));
   fields["labels"] = to_array(std::move(clusters.labels));
   fields["distances"] = to_array(std::move(clusters.distances));
   fields["inertia"] = clusters.inertia;
@@ -46,12 +40,12 @@ KALTA_BINDINGS(distances, m) {
     return Options{distances::metric_named(metric), band, distances::step_cost_named(step_cost)};
   });
   m.def("pairwise", [](const Rows& rows, const Options& options, const Job& job) {
-    return table_of(
+    return to_array(
         job.run([&](const Execution& e) { return distances::pairwise(rows, options, e); }));
   });
   m.def("between",
         [](const Rows& rows, const Rows& others, const Options& options, const Job& job) {
-          return table_of(job.run(
+          return to_array(job.run(
               [&](const Execution& e) { return distances::between(rows, others, options, e); }));
         });
   m.def("distance", [](SeriesView a, SeriesView b, const Options& options, const Job& job) {

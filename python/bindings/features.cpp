@@ -41,7 +41,7 @@ auto call(const Job& job, Operation operation, const Arguments&... arguments) {
   return to_python(job.run([&](const Execution& e) { return operation(arguments..., e); }));
 }
 
-using Rows = const BatchView&;
+using BatchArgument = const BatchView&;
 
 }  // namespace
 
@@ -52,55 +52,57 @@ KALTA_BINDINGS(features, m) {
 
   m.def("column_names", &features::column_names);
   m.def("extract_into",
-        [](const nb::ndarray<double, nb::ndim<2>, nb::c_contig, nb::device::cpu>& out, Rows rows,
-           const features::Names& names, const Job& job) {
+        [](const nb::ndarray<double, nb::ndim<2>, nb::c_contig, nb::device::cpu>& out,
+           BatchArgument rows, const features::Names& names, const Job& job) {
           const std::span values(out.data(), out.size());
           job.run([&](const Execution& e) { features::extract_into(values, rows, names, e); });
         });
   m.def("local_maxima",
-        [](Rows rows, const Job& job) { return call(job, features::local_maxima, rows); });
+        [](BatchArgument rows, const Job& job) { return call(job, features::local_maxima, rows); });
 
   using namespace normalization;
-  m.def("z_normalize", [](Rows rows, double epsilon, const Job& job) {
+  m.def("z_normalize", [](BatchArgument rows, double epsilon, const Job& job) {
     return call(job, z_normalize, rows, ZOptions{epsilon});
   });
   m.def("min_max_normalize",
-        [](Rows rows, double low, double high, double epsilon, const Job& job) {
+        [](BatchArgument rows, double low, double high, double epsilon, const Job& job) {
           return call(job, min_max_normalize, rows, MinMaxOptions{low, high, epsilon});
         });
   m.def("mean_normalize",
-        [](Rows rows, const Job& job) { return call(job, mean_normalize, rows); });
-  m.def("decimal_scale", [](Rows rows, bool inclusive, const Job& job) {
+        [](BatchArgument rows, const Job& job) { return call(job, mean_normalize, rows); });
+  m.def("decimal_scale", [](BatchArgument rows, bool inclusive, const Job& job) {
     return call(job, decimal_scale, rows, DecimalScaleOptions{inclusive});
   });
 
   using namespace statistics;
-  m.def("moments", [](Rows rows, const Job& job) { return call(job, moments, rows); });
-  m.def("raw_moment",
-        [](Rows rows, int order, const Job& job) { return call(job, raw_moment, rows, order); });
-  m.def("sample_standard_deviation",
-        [](Rows rows, const Job& job) { return call(job, sample_standard_deviation, rows); });
-  m.def("quantiles", [](Rows rows, const std::vector<double>& q, const Job& job) {
+  m.def("moments", [](BatchArgument rows, const Job& job) { return call(job, moments, rows); });
+  m.def("raw_moment", [](BatchArgument rows, int order, const Job& job) {
+    return call(job, raw_moment, rows, order);
+  });
+  m.def("sample_standard_deviation", [](BatchArgument rows, const Job& job) {
+    return call(job, sample_standard_deviation, rows);
+  });
+  m.def("quantiles", [](BatchArgument rows, const std::vector<double>& q, const Job& job) {
     return call(job, quantiles, rows, q);
   });
-  m.def("quantile_cut", [](Rows rows, std::int64_t bins, const Job& job) {
+  m.def("quantile_cut", [](BatchArgument rows, std::int64_t bins, const Job& job) {
     return call(job, quantile_cut, rows, bins);
   });
-  m.def("covariance", [](Rows rows, bool unbiased, const Job& job) {
+  m.def("covariance", [](BatchArgument rows, bool unbiased, const Job& job) {
     return call(job, covariance, rows, CovarianceOptions{unbiased});
   });
-  m.def("lagged", [](Rows rows, const std::optional<SeriesView>& other, bool as_correlation,
-                     std::int64_t min_lag, std::optional<std::int64_t> max_lag, bool unbiased,
-                     const Job& job) {
+  m.def("lagged", [](BatchArgument rows, const std::optional<SeriesView>& other,
+                     bool as_correlation, std::int64_t min_lag, std::optional<std::int64_t> max_lag,
+                     bool unbiased, const Job& job) {
     const LagOptions options{min_lag, max_lag, unbiased};
     if (!other)
       return call(job, as_correlation ? auto_correlation : auto_covariance, rows, options);
     return call(job, as_correlation ? cross_correlation : cross_covariance, rows, *other, options);
   });
-  m.def("partial_autocorrelation", [](Rows rows, std::int64_t max_lag, const Job& job) {
+  m.def("partial_autocorrelation", [](BatchArgument rows, std::int64_t max_lag, const Job& job) {
     return call(job, partial_autocorrelation, rows, max_lag);
   });
-  m.def("ljung_box", [](Rows rows, std::int64_t lags, const Job& job) {
+  m.def("ljung_box", [](BatchArgument rows, std::int64_t lags, const Job& job) {
     return call(job, ljung_box, rows, lags);
   });
 }

@@ -10,12 +10,6 @@
 namespace kalta::python {
 namespace {
 
-using Rows = std::vector<SeriesView>;
-
-Array<double> table_of(Matrix matrix) {
-  return to_array(std::move(matrix.values), {matrix.rows, matrix.columns});
-}
-
 template <class T>
 std::vector<Array<T>> arrays_of(std::vector<std::vector<T>> rows) {
   std::vector<Array<T>> arrays;
@@ -43,7 +37,7 @@ auto simplify(const Rows& rows, Settings... settings, const Rows& x, const Job& 
 KALTA_BINDINGS(dimensionality, m) {
   using namespace dimensionality;
   m.def("paa", [](const Rows& rows, std::int64_t segments, const Job& job) {
-    return table_of(job.run([&](const Execution& e) { return paa(rows, segments, e); }));
+    return to_array(job.run([&](const Execution& e) { return paa(rows, segments, e); }));
   });
   m.def("sax", [](const Rows& rows, std::int64_t alphabet_size,
                   std::optional<std::int64_t> segments, const Job& job) {
@@ -73,13 +67,13 @@ KALTA_BINDINGS(regression, m) {
 
 KALTA_BINDINGS(linalg, m) {
   m.def("least_squares", [](const Rows& a, const Rows& b) {
-    return table_of(without_gil([&] { return linalg::least_squares(a, b); }));
+    return to_array(without_gil([&] { return linalg::least_squares(a, b); }));
   });
 }
 
 KALTA_BINDINGS(polynomial, m) {
   m.def("fit", [](const Rows& x, const Rows& y, std::int64_t degree, const Job& job) {
-    return table_of(job.run([&](const Execution& e) { return polynomial::fit(x, y, degree, e); }));
+    return to_array(job.run([&](const Execution& e) { return polynomial::fit(x, y, degree, e); }));
   });
   m.def("roots", [](const Rows& coefficients, const Job& job) {
     return arrays_of(
@@ -94,7 +88,7 @@ KALTA_BINDINGS(regularization, m) {
     Groups groups = job.run([&](const Execution& e) {
       return group_by(keys, values, aggregation_named(aggregation), e);
     });
-    return nb::make_tuple(table_of(std::move(groups.values)), to_array(std::move(groups.first)),
+    return nb::make_tuple(to_array(std::move(groups.values)), to_array(std::move(groups.first)),
                           to_array(std::move(groups.labels)));
   });
 }

@@ -6,7 +6,7 @@ namespace kalta::python {
 namespace {
 
 template <class T>
-std::vector<T> copy_of(nb::handle array) {
+std::vector<T> copy_or_empty(nb::handle array) {
   if (array.is_none()) return {};
   nb::ndarray<const T, nb::c_contig, nb::device::cpu> values;
   if (!nb::try_cast(array, values)) throw nb::type_error("a profile must hold arrays of numbers");
@@ -50,12 +50,12 @@ nb::dict fields_of(MatrixProfile&& profile) {
 }
 
 MatrixProfile profile_of(nb::handle profile) {
-  return {.distance = copy_of<double>(profile.attr("distance")),
-          .index = copy_of<std::int64_t>(profile.attr("index")),
-          .left_distance = copy_of<double>(profile.attr("left_distance")),
-          .left_index = copy_of<std::int64_t>(profile.attr("left_index")),
-          .right_distance = copy_of<double>(profile.attr("right_distance")),
-          .right_index = copy_of<std::int64_t>(profile.attr("right_index")),
+  return {.distance = copy_or_empty<double>(profile.attr("distance")),
+          .index = copy_or_empty<std::int64_t>(profile.attr("index")),
+          .left_distance = copy_or_empty<double>(profile.attr("left_distance")),
+          .left_index = copy_or_empty<std::int64_t>(profile.attr("left_index")),
+          .right_distance = copy_or_empty<double>(profile.attr("right_distance")),
+          .right_index = copy_or_empty<std::int64_t>(profile.attr("right_index")),
           .window = nb::cast<std::int64_t>(profile.attr("window")),
           .k = nb::cast<std::int64_t>(profile.attr("k")),
           .normalize = nb::cast<bool>(profile.attr("normalize")),

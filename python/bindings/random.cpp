@@ -100,7 +100,7 @@ random::Scramble scramble_of(bool is_curands) {
   return is_curands ? random::Scramble::curand : random::Scramble::kalta;
 }
 
-void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+void translate_random_error(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const StatusError& error) {
@@ -209,7 +209,7 @@ void bind_tables(nb::module_& m) {
 }  // namespace
 
 KALTA_BINDINGS(random, m) {
-  nb::register_exception_translator(translate);
+  nb::register_exception_translator(translate_random_error);
   bind_distributions(m);
   bind_memory(m);
   bind_generator(m);

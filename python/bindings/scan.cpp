@@ -8,14 +8,6 @@ namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-/// A message may have cut a name in the middle of a character.
-nb::list texts_of(const std::vector<std::string>& all) {
-  nb::list texts;
-  for (const std::string& text : all)
-    texts.append(nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace")));
-  return texts;
-}
-
 template <class T>
 std::vector<T> vector_of(nb::handle array) {
   const auto values = nb::cast<Dense<T>>(array);

@@ -7,17 +7,6 @@
 namespace kalta::python {
 namespace {
 
-/// A file's text may be in any encoding.
-nb::object text_of(const std::string& bytes) {
-  return nb::steal(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
-}
-
-nb::list texts_of(const std::vector<std::string>& all) {
-  nb::list texts;
-  for (const std::string& bytes : all) texts.append(text_of(bytes));
-  return texts;
-}
-
 /// Integers that float64 would round stay integers.
 nb::object array_of(const SeriesView& values) {
   const auto copy = [&]<class T>(std::vector<T> all) {

@@ -1,12 +1,11 @@
 #include <cmath>
 
+#include "core/numbers.hpp"
 #include "dimensionality/lines.hpp"
 #include "kalta/dimensionality.hpp"
 
 namespace kalta::dimensionality {
 namespace {
-
-double square(double value) { return value * value; }
 
 /// A segment's own least-squares line, from which its error follows in constant time. Errors are
 /// built up from squares alone, since sums of y^2 and x y would cancel on a steep line.

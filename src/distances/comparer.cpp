@@ -107,7 +107,7 @@ void Comparer::set_panels(const Layout& panels) {
   }
 }
 
-Launch Comparer::launch_for(const Layout& rows) const {
+PairLaunch Comparer::launch_for(const Layout& rows) const {
   return {.rows = std::ssize(rows.extents),
           .width = panels_->width,
           .scratch = comparison_.is_pointwise() ? 0 : panels_->longest + 1,
@@ -115,7 +115,7 @@ Launch Comparer::launch_for(const Layout& rows) const {
           .band = comparison_.band};
 }
 
-void Comparer::for_each_pass(Launch& launch, const Layout& rows, double cells,
+void Comparer::for_each_pass(PairLaunch& launch, const Layout& rows, double cells,
                              const std::function<void(double)>& run) const {
   const std::int64_t height = rows.longest + kernels::tallest_strip;
   const double wanted = comparison_.cells(rows.longest, panels_->longest) / cells;

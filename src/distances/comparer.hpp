@@ -18,7 +18,7 @@
 
 namespace kalta::distances {
 
-using kernels::Launch;
+using kernels::PairLaunch;
 using kernels::Unit;
 
 /// Series in panels of `width`.
@@ -80,9 +80,9 @@ class Comparer {
  protected:
   Comparer(const Device& device, Comparison comparison, detail::Monitor& monitor);
 
-  [[nodiscard]] Launch launch_for(const Layout& rows) const;
+  [[nodiscard]] PairLaunch launch_for(const Layout& rows) const;
   /// Calls `run(share of the whole)` with `launch` set for each pass of about `cells` a pair.
-  void for_each_pass(Launch& launch, const Layout& rows, double cells,
+  void for_each_pass(PairLaunch& launch, const Layout& rows, double cells,
                      const std::function<void(double share)>& run) const;
 
   Comparison comparison_;

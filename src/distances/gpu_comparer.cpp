@@ -47,7 +47,7 @@ class GpuComparer final : public Comparer {
   void compare(const Layout& rows, std::span<const Unit> units, double work,
                const Deliver& deliver) override {
     upload(Slot::row_extents, Slot::rows, rows);
-    Launch launch = launch_for(rows);
+    PairLaunch launch = launch_for(rows);
     const std::int64_t outputs = launch.outputs * launch.width;
     const std::int64_t at_once = units_at_once(launch, std::ssize(units));
     // Releasing the last call's scratch first keeps the total within the budget.
@@ -84,7 +84,7 @@ class GpuComparer final : public Comparer {
 
  private:
   /// Several waves of a GPU's threads, as far as the budget allows.
-  [[nodiscard]] std::int64_t units_at_once(const Launch& launch, std::int64_t units) const {
+  [[nodiscard]] std::int64_t units_at_once(const PairLaunch& launch, std::int64_t units) const {
     constexpr std::int64_t preferred_bytes = std::int64_t{4} << 30;
     const std::int64_t lanes_per_compute_unit = device_.is_gpu() ? 3072 : 1024;
     const auto unit_bytes = static_cast<std::int64_t>(
@@ -97,7 +97,7 @@ class GpuComparer final : public Comparer {
   }
 
   /// Keeps a launch to a fraction of a second, for progress and for a display's watchdog.
-  [[nodiscard]] double cells_per_pass(const Launch& launch) const {
+  [[nodiscard]] double cells_per_pass(const PairLaunch& launch) const {
     constexpr double per_lane = 4e6;
     constexpr double per_compute_unit = 1e9;
     return std::min(per_lane, per_compute_unit * device_.compute_units() /
@@ -126,7 +126,7 @@ class GpuComparer final : public Comparer {
   std::string_view operation_;
   std::unique_ptr<GpuKernel> kernel_;
   /// The launch that the buffers were last sized for.
-  Launch reserved_{};
+  PairLaunch reserved_{};
   detail::Array<double> out_;
 };
 

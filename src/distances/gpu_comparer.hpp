@@ -25,7 +25,7 @@ class GpuKernel {
   virtual void write(Slot slot, std::span<const std::byte> from) = 0;
   virtual void read(Slot slot, std::span<std::byte> to) = 0;
   /// Returns when the kernel has finished.
-  virtual void run(const Launch& launch) = 0;
+  virtual void run(const PairLaunch& launch) = 0;
 };
 
 std::unique_ptr<GpuKernel> make_cuda_kernel(const Device& device, int comparison);

@@ -1,18 +1,17 @@
 #include "kalta/consensus.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "backend/cpu/arena.hpp"
 #include "backend/cpu/parallel.hpp"
+#include "core/numbers.hpp"
 #include "kalta/join.hpp"
 #include "mining/distance_row.hpp"
 
 namespace kalta {
 namespace {
 
-constexpr mining::Operation operation{"consensus_motif"};
-constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr mining::Operation consensus_call{"consensus_motif"};
 
 /// A window, and its distances to the nearest of the series that it has met.
 struct Candidate {
@@ -35,7 +34,7 @@ class Consensus {
         window_(window),
         normalize_(normalize),
         execution_(execution),
-        monitor_(operation.name, execution, 2.0 * series.size()),
+        monitor_(consensus_call.name, execution, 2.0 * series.size()),
         candidates_(series.size()) {
     std::vector<SeriesView> views;
     for (std::int64_t s = 0; s < series.size(); ++s) {
@@ -43,7 +42,7 @@ class Consensus {
       for (std::int64_t i = 0; i + window <= series[s].size(); ++i)
         candidates_[s].push_back({s, i});
     }
-    on_cpu([&] { prepared_.emplace(operation, views, window, normalize, monitor_); });
+    on_cpu([&] { prepared_.emplace(consensus_call, views, window, normalize, monitor_); });
   }
 
   ConsensusMotif run() {
@@ -154,13 +153,14 @@ class Consensus {
 
 ConsensusMotif consensus_motif(const BatchView& series, std::int64_t window,
                                const ConsensusOptions& options, const Execution& execution) {
-  if (series.size() < 2) operation.refuse("there are {} series; pass two or more", series.size());
-  operation.require_window(window, series.shortest());
+  if (series.size() < 2)
+    consensus_call.refuse("there are {} series; pass two or more", series.size());
+  consensus_call.require_window(window, series.shortest());
   for (std::int64_t s = 0; s < series.size(); ++s) {
-    operation.require_whole_window(fmt::format("series {}", s), series[s], window);
+    consensus_call.require_whole_window(fmt::format("series {}", s), series[s], window);
   }
   ConsensusMotif motif;
-  operation.delegate(
+  consensus_call.delegate(
       [&] { motif = Consensus(series, window, options.normalize, execution).run(); });
   return motif;
 }

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <limits>
 
 #include "backend/cpu/mining/correlate.hpp"
 #include "backend/cpu/parallel.hpp"
 #include "backend/cpu/profile/direct.hpp"
 #include "core/fourier.hpp"
+#include "core/numbers.hpp"
 
 namespace kalta::mining {
 namespace {
@@ -16,7 +16,6 @@ namespace {
 using kernels::GRADE_CONSTANT;
 using kernels::GRADE_GAP;
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double roundoff = 0x1p-53;
 /// Where a transform overtakes direct dot products. Chosen on Zen 5 with the walk benchmark.
 constexpr std::int64_t shortest_transformed = 1536;

@@ -1,12 +1,12 @@
 #include "kalta/multichannel.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "backend/cpu/arena.hpp"
 #include "backend/cpu/mining/channels.hpp"
 #include "backend/cpu/parallel.hpp"
 #include "core/host_memory.hpp"
+#include "core/numbers.hpp"
 #include "mining/channel_order.hpp"
 #include "mining/tape.hpp"
 #include "profile/request.hpp"
@@ -17,8 +17,7 @@ namespace {
 using cpu::group_size;
 using mining::Tape;
 
-constexpr mining::Operation operation{"multichannel_profile"};
-constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr mining::Operation multichannel_call{"multichannel_profile"};
 constexpr std::int64_t most_channels = 1024;
 
 /// Batcher's odd-even merge sort of the places from `first` to `end`.
@@ -207,7 +206,7 @@ Nearest search_tiles(const Problem& problem, std::int64_t exclusion, detail::Mon
 Problem prepare(const BatchView& channels, std::int64_t window, const MultichannelOptions& options,
                 detail::Monitor& monitor) {
   const std::vector<std::int64_t> order =
-      mining::included_first(operation, channels.size(), options.include);
+      mining::included_first(multichannel_call, channels.size(), options.include);
   Problem problem{
       .tapes = std::vector(order.size(), Tape(window, options.normalize, options.skip_constant)),
       .network = sorting_network(static_cast<int>(options.include.size()),
@@ -215,7 +214,7 @@ Problem prepare(const BatchView& channels, std::int64_t window, const Multichann
   cpu::for_each_piece(channels.size(), 1, [&](std::int64_t c, std::int64_t) {
     monitor.poll();
     const SeriesView channel = channels[order[c]];
-    Tape::check_sizes(operation, channel);
+    Tape::check_sizes(multichannel_call, channel);
     std::vector<double> values;
     Tape::convert(channel, Tape::origin_of(channel), values);
     problem.tapes[c].append(values);
@@ -229,17 +228,19 @@ Problem prepare(const BatchView& channels, std::int64_t window, const Multichann
 MultichannelProfile multichannel_profile(const BatchView& channels, std::int64_t window,
                                          const MultichannelOptions& options,
                                          const Execution& execution) {
-  operation.require_channels("series", channels);
+  multichannel_call.require_channels("series", channels);
   if (channels.size() > most_channels) {
-    operation.refuse("there are {} channels of {} points; use at most {}, with a row for each",
-                     channels.size(), channels.longest(), most_channels);
+    multichannel_call.refuse(
+        "there are {} channels of {} points; use at most {}, with a row for each", channels.size(),
+        channels.longest(), most_channels);
   }
   const profile::Request request{{channels[0]}, window, {.exclusion = options.exclusion}};
-  operation.delegate([&] { request.validate(); });
-  operation.require_cpu(execution);
-  detail::require_host_memory(operation.name, 160.0 * static_cast<double>(channels.total_length()),
+  multichannel_call.delegate([&] { request.validate(); });
+  multichannel_call.require_cpu(execution);
+  detail::require_host_memory(multichannel_call.name,
+                              160.0 * static_cast<double>(channels.total_length()),
                               "use fewer channels or a shorter series");
-  detail::Monitor monitor(operation.name, execution, request.cells());
+  detail::Monitor monitor(multichannel_call.name, execution, request.cells());
 
   MultichannelProfile found{.skip_constant = options.skip_constant,
                             .include = options.include,

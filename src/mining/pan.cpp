@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 #include "backend/cpu/arena.hpp"
 #include "backend/cpu/parallel.hpp"
 #include "core/host_memory.hpp"
+#include "core/numbers.hpp"
 #include "mining/distance_row.hpp"
 #include "mining/operation.hpp"
 #include "profile/request.hpp"
@@ -17,8 +17,6 @@ namespace kalta {
 namespace {
 
 using mining::Operation;
-
-constexpr double infinity = std::numeric_limits<double>::infinity();
 
 void check_windows(const Operation& operation, const SeriesView& series,
                    std::span<const std::int64_t> windows, const MatrixProfileOptions& options) {

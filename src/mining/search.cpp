@@ -1,9 +1,9 @@
 #include "kalta/search.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "backend/cpu/arena.hpp"
+#include "core/numbers.hpp"
 #include "mining/distance_row.hpp"
 #include "mining/matches.hpp"
 #include "mining/operation.hpp"
@@ -13,8 +13,6 @@ namespace kalta {
 namespace {
 
 using mining::Operation;
-
-constexpr double infinity = std::numeric_limits<double>::infinity();
 
 void check_lengths(const Operation& operation, std::int64_t query, std::int64_t series) {
   if (query < 1 || query > Operation::longest_window) {

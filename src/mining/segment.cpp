@@ -10,7 +10,7 @@
 namespace kalta {
 namespace {
 
-const mining::Operation operation{"segment"};
+const mining::Operation segment_call{"segment"};
 
 enum class Arcs { both_ways, forwards };
 
@@ -44,9 +44,10 @@ std::vector<double> corrected_arcs(const std::vector<std::int64_t>& index, std::
 
 Segmentation find_boundaries(std::vector<double> curve, std::int64_t start, std::int64_t window,
                              const SegmentOptions& options) {
-  operation.require_at_least("regimes", options.regimes, 1);
-  operation.require_at_least("margin", options.margin.value_or(0), 0);
-  if (std::isnan(options.threshold)) operation.refuse("threshold is NaN; use a number from 0 to 1");
+  segment_call.require_at_least("regimes", options.regimes, 1);
+  segment_call.require_at_least("margin", options.margin.value_or(0), 0);
+  if (std::isnan(options.threshold))
+    segment_call.refuse("threshold is NaN; use a number from 0 to 1");
   const std::int64_t windows = std::ssize(curve);
   const std::int64_t margin =
       std::min(options.margin.value_or(5 * std::min(window, windows)), windows);
@@ -65,9 +66,9 @@ Segmentation find_boundaries(std::vector<double> curve, std::int64_t start, std:
 }  // namespace
 
 Segmentation segment(const MatrixProfile& profile, const SegmentOptions& options) {
-  mining::check_request(operation.name, profile, 0);
+  mining::check_request(segment_call.name, profile, 0);
   if (!profile.self_join) {
-    operation.refuse("the profile joins two series; pass matrix_profile(series, window)");
+    segment_call.refuse("the profile joins two series; pass matrix_profile(series, window)");
   }
   return find_boundaries(corrected_arcs(profile.index, 0, profile.k, Arcs::both_ways), 0,
                          profile.window, options);
@@ -76,8 +77,9 @@ Segmentation segment(const MatrixProfile& profile, const SegmentOptions& options
 Segmentation segment(StreamingProfile& stream, const SegmentOptions& options,
                      const Execution& execution) {
   const StreamNeighbors right = stream.right(execution);
-  return find_boundaries(corrected_arcs(right.index, right.start, stream.options().k, Arcs::forwards), right.start,
-                         stream.window(), options);
+  return find_boundaries(
+      corrected_arcs(right.index, right.start, stream.options().k, Arcs::forwards), right.start,
+      stream.window(), options);
 }
 
 }  // namespace kalta

@@ -2,20 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "backend/cpu/arena.hpp"
 #include "backend/cpu/mining/select.hpp"
 #include "backend/cpu/parallel.hpp"
 #include "core/host_memory.hpp"
+#include "core/numbers.hpp"
 #include "mining/distance_row.hpp"
 #include "mining/mpdist.hpp"
 
 namespace kalta {
 namespace {
 
-constexpr mining::Operation operation{"snippets"};
-constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr mining::Operation snippets_call{"snippets"};
 constexpr std::int64_t most_cached_distances = 1 << 26;
 
 /// The MPdist from stretches of a series to all others of their length.
@@ -77,7 +76,7 @@ double area_under(std::span<const double> distances, std::span<const double> nea
   return area;
 }
 
-struct Candidate {
+struct SnippetCandidate {
   std::int64_t start = 0;
   double area = 0;
   /// Empty if they did not fit in the cache.
@@ -85,20 +84,20 @@ struct Candidate {
 };
 
 /// Each round advances the monitor by 1 for each candidate that it measures.
-Snippets choose(const Stretches& stretches, std::vector<Candidate> candidates, std::int64_t top,
-                std::int64_t cached, detail::Monitor& monitor) {
+Snippets choose(const Stretches& stretches, std::vector<SnippetCandidate> candidates,
+                std::int64_t top, std::int64_t cached, detail::Monitor& monitor) {
   Snippets found{.nearest = std::vector<std::int64_t>(stretches.size(), -1)};
   std::vector<double> nearest(stretches.size(), infinity);
   while (std::ssize(found.snippets) < top) {
     cpu::for_each_piece(std::ssize(candidates), 1, [&](std::int64_t c, std::int64_t) {
-      Candidate& candidate = candidates[c];
+      SnippetCandidate& candidate = candidates[c];
       const bool is_new = candidate.distances.empty();
       if (is_new) candidate.distances = stretches.distances_from(candidate.start);
       candidate.area = area_under(candidate.distances, nearest);
       if (c >= cached) candidate.distances = std::vector<double>();
       monitor.advance(is_new ? 1 : 0);
     });
-    const auto best = std::ranges::min_element(candidates, {}, &Candidate::area);
+    const auto best = std::ranges::min_element(candidates, {}, &SnippetCandidate::area);
     if (best->distances.empty()) best->distances = stretches.distances_from(best->start);
     for (std::int64_t i = 0; i < stretches.size(); ++i) {
       if (best->distances[i] < nearest[i]) found.nearest[i] = std::ssize(found.snippets);
@@ -114,42 +113,42 @@ Snippets choose(const Stretches& stretches, std::vector<Candidate> candidates, s
 
 Snippets snippets(SeriesView series, std::int64_t window, const SnippetOptions& options,
                   const Execution& execution) {
-  operation.require_window(window);
+  snippets_call.require_window(window);
   if (window > series.size() / 2) {
-    operation.refuse("window is {} but the series has {} points; use at most half as many", window,
-                     series.size());
+    snippets_call.refuse("window is {} but the series has {} points; use at most half as many",
+                         window, series.size());
   }
   const std::int64_t subwindow = options.subwindow.value_or(window);
   if (subwindow < 3 || subwindow > window) {
-    operation.refuse("subwindow is {}; use from 3 to the window, {}", subwindow, window);
+    snippets_call.refuse("subwindow is {}; use from 3 to the window, {}", subwindow, window);
   }
-  operation.require_at_least("top", options.top, 0);
-  const std::int64_t rank = mining::mpdist_rank(operation, options.mpdist, 2 * window);
-  operation.require_cpu(execution);
+  snippets_call.require_at_least("top", options.top, 0);
+  const std::int64_t rank = mining::mpdist_rank(snippets_call, options.mpdist, 2 * window);
+  snippets_call.require_cpu(execution);
 
-  std::vector<Candidate> candidates;
+  std::vector<SnippetCandidate> candidates;
   for (std::int64_t start = 0; start + window <= series.size(); start += window) {
     if (mining::has_whole_window(mining::slice(series, start, window), window)) {
       candidates.push_back({start});
     }
   }
   if (candidates.empty()) {
-    operation.refuse(
+    snippets_call.refuse(
         "every candidate holds NaN or infinity; fill the gaps or use a shorter window");
   }
   const std::int64_t count = std::ssize(candidates);
   const std::int64_t top = std::min(options.top, count);
   const std::int64_t cached = std::min(most_cached_distances / series.size(), count);
-  detail::Monitor monitor(operation.name, execution, count + (top - 1.0) * (count - cached));
+  detail::Monitor monitor(snippets_call.name, execution, count + (top - 1.0) * (count - cached));
 
   Snippets found;
   cpu::run_in_arena(execution.device, execution.threads, [&] {
     const std::int64_t parts = window - subwindow + 1;
     const double table = static_cast<double>(parts) * (Stretches::block_size(parts) + window);
-    detail::require_host_memory(operation.name,
+    detail::require_host_memory(snippets_call.name,
                                 8 * (table * cpu::thread_count() + (top + 6.0) * series.size()),
                                 "use a subwindow nearer the window, or fewer snippets");
-    const mining::Prepared prepared(operation, {series}, subwindow, options.mpdist.normalize,
+    const mining::Prepared prepared(snippets_call, {series}, subwindow, options.mpdist.normalize,
                                     monitor);
     found = choose({prepared, window, rank, monitor}, std::move(candidates), top, cached, monitor);
     for (Snippet& snippet : found.snippets) {

@@ -5,13 +5,13 @@
 #include <cmath>
 
 #include "backend/cpu/parallel.hpp"
+#include "core/numbers.hpp"
 
 namespace kalta::mining {
 namespace {
 
 using cpu::group_size;
 
-constexpr double infinity = NeighborLists::none;
 /// So many rows and their columns stay in the first-level cache.
 constexpr std::int64_t rows_at_once = 256;
 /// What a reserve holds beyond k, at 16 bytes each.
@@ -89,8 +89,8 @@ class StreamJoin::Sweep final : public cpu::Examiner {
   bool both_ways_;
 };
 
-/// Fills the reserves of some rows. It meets their earlier windows from the latest back, so each one
-/// that improves a row's list will be in it for a while.
+/// Fills the reserves of some rows. It meets their earlier windows from the latest back, so each
+/// one that improves a row's list will be in it for a while.
 class StreamJoin::Succession final : public cpu::Examiner {
  public:
   Succession(StreamJoin& join, std::int64_t oldest, std::int64_t first_row, std::int64_t end_row)
@@ -169,7 +169,11 @@ class StreamJoin::Succession final : public cpu::Examiner {
 };
 
 StreamJoin::StreamJoin(Tape tape, std::int64_t k, std::int64_t least_lag, std::int64_t greatest_lag)
-    : right(k), nearest(k), tape_(std::move(tape)), least_lag_(least_lag), greatest_lag_(greatest_lag) {
+    : right(k),
+      nearest(k),
+      tape_(std::move(tape)),
+      least_lag_(least_lag),
+      greatest_lag_(greatest_lag) {
   extend({});
 }
 

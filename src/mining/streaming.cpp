@@ -17,7 +17,7 @@ using mining::NeighborLists;
 using mining::slice;
 using mining::Tape;
 
-constexpr mining::Operation operation{"StreamingProfile"};
+constexpr mining::Operation streaming_call{"StreamingProfile"};
 /// Longer than any stream, and safe to add to.
 constexpr std::int64_t endless = std::int64_t{1} << 60;
 constexpr std::int64_t most_neighbors = 1024;
@@ -27,17 +27,17 @@ constexpr std::int64_t fewest_for_engine = 4096;
 constexpr std::int64_t pairs_a_batch = 1 << 29;
 
 StreamingOptions checked(std::int64_t window, StreamingOptions options) {
-  operation.require_window(window);
+  streaming_call.require_window(window);
   options.exclusion =
       std::min(options.exclusion.value_or(mining::default_exclusion(window)), endless);
-  operation.require_at_least("exclusion", *options.exclusion, 0);
+  streaming_call.require_at_least("exclusion", *options.exclusion, 0);
   if (options.k < 1 || options.k > most_neighbors) {
-    operation.refuse("k is {}; use from 1 to {} neighbours", options.k, most_neighbors);
+    streaming_call.refuse("k is {}; use from 1 to {} neighbours", options.k, most_neighbors);
   }
   if (const std::int64_t least = window + *options.exclusion + 1;
       options.history && *options.history < least) {
-    operation.refuse("history is {}, too short for two windows to be compared; use {} or more",
-                     *options.history, least);
+    streaming_call.refuse("history is {}, too short for two windows to be compared; use {} or more",
+                          *options.history, least);
   }
   return options;
 }
@@ -62,9 +62,9 @@ class StreamingProfile::Stream {
     if (first < 0 || first > endless || points > history_ || (first > 0 && points < history_) ||
         std::ssize(distance) != windows || std::ssize(index) != windows ||
         !std::isfinite(state.origin)) {
-      operation.refuse("the state's fields do not fit together; pass a result of state()");
+      streaming_call.refuse("the state's fields do not fit together; pass a result of state()");
     }
-    Tape::check_sizes(operation, state.values);
+    Tape::check_sizes(streaming_call, state.values);
     origin = state.origin;
     size = first;
     join_.begin_at(first);
@@ -74,8 +74,8 @@ class StreamingProfile::Stream {
   }
 
   StreamNeighbors append(const SeriesView& values, const Execution& execution) {
-    operation.require_cpu(execution);
-    Tape::check_sizes(operation, values);
+    streaming_call.require_cpu(execution);
+    Tape::check_sizes(streaming_call, values);
     if (size == 0 && values.size() > 0) origin = Tape::origin_of(values);
     StreamNeighbors arrivals{.start = std::max<std::int64_t>(size - window + 1, 0)};
     const std::int64_t arriving = size + values.size() - window + 1 - arrivals.start;
@@ -132,7 +132,7 @@ class StreamingProfile::Stream {
 
   void require_memory(std::int64_t more) const {
     const auto points = static_cast<double>(std::min(more, history_));
-    detail::require_host_memory(operation.name,
+    detail::require_host_memory(streaming_call.name,
                                 points * (120 + 32 * static_cast<double>(options.k)) + 16.0 * more,
                                 "use a shorter history or fewer points at once");
   }
@@ -146,7 +146,7 @@ class StreamingProfile::Stream {
 
   void append_by_walks(const SeriesView& values, StreamNeighbors& arrivals, std::int64_t threads,
                        const Execution& execution) {
-    detail::Monitor monitor(operation.name, execution, static_cast<double>(values.size()));
+    detail::Monitor monitor(streaming_call.name, execution, static_cast<double>(values.size()));
     std::vector<double> batch;
     for (std::int64_t done = 0; done < values.size(); done += std::ssize(batch)) {
       monitor.poll();
@@ -177,11 +177,11 @@ class StreamingProfile::Stream {
     Tape::convert(values, origin, fresh);
     const auto own_pairs = static_cast<double>(values.size()) / 2;
     const auto old_pairs = static_cast<double>(arrivals.start);
-    detail::Monitor monitor(operation.name, execution, own_pairs + old_pairs);
+    detail::Monitor monitor(streaming_call.name, execution, own_pairs + old_pairs);
     const MatrixProfile own = self_join(fresh, mining::as_step(execution, monitor, own_pairs));
     MutualProfiles across;
     if (can_join(values_) && can_join(fresh)) {
-      operation.delegate([&] {
+      streaming_call.delegate([&] {
         across = mutual_profiles(values_, window, fresh, arrivals.start, engine_options(false),
                                  mining::as_step(execution, monitor, old_pairs));
       });
@@ -223,7 +223,7 @@ class StreamingProfile::Stream {
                                         const Execution& execution) const {
     MatrixProfile profile;
     if (values.size() - window > *options.exclusion && can_join(values)) {
-      operation.delegate(
+      streaming_call.delegate(
           [&] { profile = matrix_profile(values, window, engine_options(true), execution); });
     }
     return profile;
@@ -249,7 +249,7 @@ class StreamingProfile::Stream {
   }
 
   void begin_read(const Execution& execution) {
-    operation.require_cpu(execution);
+    streaming_call.require_cpu(execution);
     if (is_stale_) start_anew(execution);
     unread_ = 0;
   }
@@ -261,7 +261,7 @@ class StreamingProfile::Stream {
     }
     const std::int64_t first = join_.slot_of(start());
     const std::vector<std::int64_t> bereft = join_.nearest.naming_before(first, start());
-    detail::Monitor monitor(operation.name, execution, static_cast<double>(bereft.size()));
+    detail::Monitor monitor(streaming_call.name, execution, static_cast<double>(bereft.size()));
     for (const std::int64_t slot : bereft) {
       join_.replace_lost(slot, first, monitor);
       monitor.advance(1);

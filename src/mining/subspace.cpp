@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numbers>
 
+#include "core/numbers.hpp"
 #include "core/samples.hpp"
 #include "kalta/multichannel.hpp"
 #include "kalta/search.hpp"
@@ -14,8 +14,6 @@
 
 namespace kalta {
 namespace {
-
-constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// Channels and their profile, checked to belong together.
 class Recording {

@@ -2,16 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "backend/cpu/profile/direct.hpp"
+#include "core/numbers.hpp"
 #include "core/samples.hpp"
 #include "kernels/profile/filter.h"
 
 namespace kalta::mining {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
 /// The future is unknown, so the scale is fixed. This one gives even the least norm a reciprocal.
 constexpr double scale = 0x1p72;
 constexpr double largest_value = 1e280;

@@ -2,16 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "backend/cpu/mining/warp.hpp"
 #include "backend/cpu/parallel.hpp"
+#include "core/numbers.hpp"
 #include "mining/rolling.hpp"
 
 namespace kalta::mining {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
 /// The share of the progress that the lower bounds stand for.
 constexpr double bounding_work = 0.1;
 

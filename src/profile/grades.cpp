@@ -1,10 +1,10 @@
 #include "profile/grades.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <vector>
 
 #include "backend/cpu/parallel.hpp"
+#include "core/numbers.hpp"
 #include "profile/median.hpp"
 #include "profile/sweeps.hpp"
 
@@ -13,13 +13,10 @@ namespace {
 
 using kernels::NOISE_BLOCK;
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
 /// The share of a seed's square that error may be. Higher, and sweeps pass on pairs that are then
 /// measured in vain; lower, and more of them run in float64. Chosen on the sensor benchmark.
 constexpr double error_share = 0.1;
 constexpr std::int32_t shortest_height = 128;
-
-double square(double x) { return x * x; }
 
 /// Whether sweeps in `precision` are valid for window `i`, and err by at most `allowed` in a
 /// square.

@@ -12,6 +12,7 @@
 #include <cmath>
 
 #include "backend/cpu/parallel.hpp"
+#include "core/numbers.hpp"
 
 namespace kalta::profile {
 namespace {
@@ -21,8 +22,6 @@ using Summary = NoiseBound::Summary;
 
 /// Covers the errors of errors.
 constexpr double second_order = 1.05;
-
-double square(double x) { return x * x; }
 
 Summary summarise_block(const Metric& metric, const Side& side, std::int64_t block) {
   Summary summary;

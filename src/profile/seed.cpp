@@ -1,11 +1,11 @@
 #include "profile/seed.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <random>
 
 #include "backend/cpu/parallel.hpp"
 #include "backend/cpu/profile/direct.hpp"
+#include "core/numbers.hpp"
 #include "profile/nearest.hpp"
 
 namespace kalta::profile {
@@ -15,7 +15,6 @@ using kernels::GRADE_CONSTANT;
 using kernels::GRADE_GAP;
 using kernels::LEAD_WINDOWS;
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr int diagonals_a_round = 8;
 /// Beyond the least that a job takes.
 constexpr std::int64_t most_extra_rounds = 30;

@@ -17,7 +17,7 @@ struct TypeRow {
   std::size_t bytes;
 };
 
-const TypeRow& row_of(DType dtype) {
+const TypeRow& type_row(DType dtype) {
   static constexpr auto rows = std::to_array<TypeRow>({{"float64", 8},
                                                        {"float32", 4},
                                                        {"int8", 1},
@@ -54,9 +54,9 @@ std::shared_ptr<void> allocate_host(std::size_t bytes) {
 
 }  // namespace
 
-std::size_t bytes_of(DType dtype) { return row_of(dtype).bytes; }
+std::size_t bytes_of(DType dtype) { return type_row(dtype).bytes; }
 
-std::string_view name_of(DType dtype) { return row_of(dtype).name; }
+std::string_view name_of(DType dtype) { return type_row(dtype).name; }
 
 Device single_device(const Device& device) {
   if (device.is_auto()) return "cpu";

@@ -26,7 +26,7 @@ constexpr std::int64_t fewest_to_learn_from = 12;  // In windows, as is the next
 constexpr std::int64_t shortest_history = 16;
 // A period would have shown by then, unless it is long.
 constexpr std::int64_t samples_to_rule_out_a_period = 1024;
-constexpr std::int64_t longest_window = std::int64_t{1} << 20;
+constexpr std::int64_t longest_watched_window = std::int64_t{1} << 20;
 
 void add_rows(const Table& table, RecentRows& recent, const std::function<void()>& after_each) {
   const std::int64_t rows = table.columns.empty() ? 0 : table.columns.front().values.size();
@@ -122,7 +122,7 @@ class Watch::State {
   [[nodiscard]] std::optional<std::int64_t> given_window(
       std::optional<scanning::Seconds> step) const {
     return scanning::given_window("watch", options_.window, options_.window_duration, step,
-                                  longest_window);
+                                  longest_watched_window);
   }
 
   // Other names are harmless, but not the same ones in other places.

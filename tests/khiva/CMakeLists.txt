@@ -1,7 +1,6 @@
 # The adapter once more, under the sanitizers, for test_sanitized.py. One unoptimised translation
 # unit is the cheapest to compile.
 get_target_property(sources khiva_c SOURCES)
-list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/compat/khiva/)
 add_library(khiva_c_sanitized MODULE ${sources})
 target_include_directories(khiva_c_sanitized PRIVATE ${PROJECT_SOURCE_DIR}/compat/khiva)
 target_link_libraries(khiva_c_sanitized PRIVATE kalta::kalta fmt::fmt Threads::Threads)

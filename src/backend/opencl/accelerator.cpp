@@ -12,10 +12,13 @@ bool has_accelerators(const std::vector<ComputeDevice>& devices) {
   });
 }
 
+}  // namespace
+
 /// The extension's functions on one platform.
-struct Functions {
+struct AcceleratorFunctions {
   /// The platform's answers mean nothing unless one of `devices` has the extension.
-  static Functions find(const Platform& platform, const std::vector<ComputeDevice>& devices) {
+  static AcceleratorFunctions find(const Platform& platform,
+                                   const std::vector<ComputeDevice>& devices) {
     if (!has_accelerators(devices)) {
       fail(CL_INVALID_OPERATION, "using an accelerator",
            fmt::format("{} does not support cl_intel_accelerator",
@@ -33,15 +36,13 @@ struct Functions {
   clGetAcceleratorInfoINTEL_fn get_info;
 };
 
-}  // namespace
-
 struct Accelerator::Reference {
-  [[nodiscard]] const Functions& driver() const {
+  [[nodiscard]] const AcceleratorFunctions& driver() const {
     fork_guard.enter();
     return functions;
   }
 
-  Functions functions;
+  AcceleratorFunctions functions;
   Context context;  // It outlives the handle.
   Shared<cl_accelerator_intel> handle;
 };
@@ -52,7 +53,8 @@ Accelerator::Accelerator(const Context& context, const MotionEstimation& descrip
 
 Accelerator::Accelerator(const Context& context, AcceleratorType type,
                          std::span<const std::byte> descriptor) {
-  const Functions functions = Functions::find(context.platform(), context.devices());
+  const AcceleratorFunctions functions =
+      AcceleratorFunctions::find(context.platform(), context.devices());
   cl_int status = CL_SUCCESS;
   cl_accelerator_intel handle = functions.create(context.get(), static_cast<cl_uint>(type),
                                                  descriptor.size(), descriptor.data(), &status);
@@ -64,7 +66,7 @@ Accelerator::Accelerator(const Context& context, AcceleratorType type,
 Accelerator::Accelerator(const Platform& platform, cl_accelerator_intel handle,
                          Ownership ownership) {
   not_null(handle, "accelerator");
-  const Functions functions = Functions::find(platform, platform.devices());
+  const AcceleratorFunctions functions = AcceleratorFunctions::find(platform, platform.devices());
   if (ownership == Ownership::retain) check(functions.retain(handle), "clRetainAcceleratorINTEL");
   const Shared<cl_accelerator_intel> owned = own(handle, functions.release);
   const Context context(query<cl_context>(functions.get_info, CL_ACCELERATOR_CONTEXT_INTEL, handle),

@@ -5,7 +5,6 @@
 #include "kalta/opencl.hpp"
 
 namespace kalta::opencl {
-namespace {
 
 using Callback = decltype(ContextOptions::on_error);
 
@@ -66,6 +65,8 @@ class Subscription {
 
   std::uintptr_t number_ = 0;
 };
+
+namespace {
 
 std::vector<cl_context_properties> property_list(const Platform& platform,
                                                  const ContextOptions& options) {

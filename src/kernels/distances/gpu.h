@@ -31,10 +31,10 @@ KALTA_FN Pack pack_fma(Pack a, Pack b, Pack c) { return fma(a, b, c); }
 #include "kernels/distances/compare.h"
 
 // The buffers, in the order of distances::Slot.
-#define KALTA_COMPARISON_PARAMETERS                                                      \
-  Launch launch, KALTA_GLOBAL const Unit *units, KALTA_GLOBAL const Extent *row_extents, \
-      KALTA_GLOBAL const double *rows, KALTA_GLOBAL const Extent *panel_extents,         \
-      KALTA_GLOBAL const double *panels, KALTA_GLOBAL const double *twiddles,            \
+#define KALTA_COMPARISON_PARAMETERS                                                          \
+  PairLaunch launch, KALTA_GLOBAL const Unit *units, KALTA_GLOBAL const Extent *row_extents, \
+      KALTA_GLOBAL const double *rows, KALTA_GLOBAL const Extent *panel_extents,             \
+      KALTA_GLOBAL const double *panels, KALTA_GLOBAL const double *twiddles,                \
       KALTA_GLOBAL double *scratch, KALTA_GLOBAL double *out
 #define KALTA_COMPARISON_ARGUMENTS \
   launch, units, row_extents, rows, panel_extents, panels, twiddles, scratch, out

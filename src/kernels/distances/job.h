@@ -41,7 +41,7 @@ typedef struct Unit {
   i32 panel;
 } Unit;
 
-typedef struct Launch {
+typedef struct PairLaunch {
   i64 units;
   i64 rows;
   i64 width;
@@ -53,12 +53,12 @@ typedef struct Launch {
   /// over.
   i64 pass_begin;
   i64 pass_end;
-} Launch;
+} PairLaunch;
 
 /// A unit as one lane, or one vector of lanes, sees it. Values of `panel`, `scratch` and `out` are
 /// `width` apart.
 typedef struct Work {
-  Launch launch;
+  PairLaunch launch;
   i64 width;
   i64 row;
   KALTA_GLOBAL const Extent* row_extents;

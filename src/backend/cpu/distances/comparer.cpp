@@ -40,7 +40,7 @@ class CpuComparer final : public distances::Comparer {
   void run(const Layout& rows, std::span<const Unit> units, double unit_work,
            const Deliver& deliver) const {
     constexpr double cells_between_polls = 2e7;
-    const kernels::Launch launch = launch_for(rows);
+    const kernels::PairLaunch launch = launch_for(rows);
     const auto memory =
         hwy::AllocateAligned<double>((launch.outputs + launch.scratch) * launch.width);
     if (!memory) throw std::bad_alloc();

@@ -40,7 +40,7 @@ class CudaKernel final : public distances::GpuKernel {
 
   void read(Slot slot, std::span<std::byte> to) override { buffer(slot).read(0, to, stream_); }
 
-  void run(const Launch& launch) override {
+  void run(const PairLaunch& launch) override {
     const i64 blocks = (launch.units * launch.width + block_size - 1) / block_size;
     entry_points[comparison_]<<<blocks, block_size, 0, stream_.get()>>>(
         launch, as<Unit>(Slot::units), as<Extent>(Slot::row_extents), as<double>(Slot::rows),

@@ -10,7 +10,7 @@ namespace kalta::distances {
 namespace {
 
 #define KALTA_NAME(name) #name,
-constexpr std::array kernel_names = {KALTA_COMPARISONS(KALTA_NAME)};
+constexpr std::array distance_kernel_names = {KALTA_COMPARISONS(KALTA_NAME)};
 #undef KALTA_NAME
 
 /// A simulator, which claims to be of every type, gets the form that GPUs run.
@@ -24,7 +24,7 @@ class OpenclKernel final : public GpuKernel {
   OpenclKernel(const Device& device, int comparison)
       : device_(device),
         has_vectors_(wants_vectors(device)),
-        kernel_(device, embedded::distances_source, kernel_names[comparison],
+        kernel_(device, embedded::distances_source, distance_kernel_names[comparison],
                 has_vectors_ ? "-DKALTA_VECTOR_PACK" : ""),
         lanes_(has_vectors_ ? 1 : std::min<std::size_t>(64, kernel_.max_lanes())) {}
 
@@ -40,7 +40,7 @@ class OpenclKernel final : public GpuKernel {
 
   void read(Slot slot, std::span<std::byte> to) override { buffer(slot).read(0, to); }
 
-  void run(const Launch& launch) override {
+  void run(const PairLaunch& launch) override {
     const std::size_t threads = launch.units * launch.width / pack_size();
     const opencl::Grid grid{.groups = (threads + lanes_ - 1) / lanes_, .lanes = lanes_};
     std::apply([&](const auto&... buffers) { kernel_.launch(grid, launch, buffers.get()...); },
