@@ -9,14 +9,14 @@ target_sources(kalta_objects PRIVATE
   ${backend}/cpu/parallel.cpp
   ${backend}/cpu/profile/direct.cpp ${backend}/cpu/profile/searcher.cpp
   ${backend}/cpu/profile/suspects.cpp ${backend}/cpu/profile/sweep.cpp
-  ${backend}/opencl/profile/kernels.cpp)
+  ${backend}/cpu/profile/walk.cpp ${backend}/opencl/profile/kernels.cpp)
 if(KALTA_HAS_CUDA)
   target_sources(kalta_objects PRIVATE ${backend}/cuda/profile/kernels.cu)
 endif()
 
 # The kernels' bounds are clamped with min and max, which GCC vectorises only without traps.
 set_source_files_properties(${backend}/cpu/profile/direct.cpp ${backend}/cpu/profile/sweep.cpp
-                            TARGET_DIRECTORY kalta_objects
+                            ${backend}/cpu/profile/walk.cpp TARGET_DIRECTORY kalta_objects
                             PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 
 kalta_embed(profile_sweep_source ${backend}/opencl/profile/sweep.cl)

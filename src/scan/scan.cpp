@@ -28,12 +28,17 @@ using scanning::Notes;
 
 // The window follows the first so many channels.
 constexpr std::size_t most_voters = 15;
+constexpr std::int64_t most_surrogates = 100'000;
 
 void check_options(const ScanOptions& options) {
   for (const auto& [name, count] : {std::pair{"top", options.top},
                                     {"motifs", options.motifs},
                                     {"surrogates", options.surrogates}}) {
     if (count < 0) throw InvalidArgument(fmt::format("scan: {} is {}; use 0 or more", name, count));
+  }
+  if (options.surrogates > most_surrogates) {
+    throw InvalidArgument(
+        fmt::format("scan: surrogates is {}; use at most {}", options.surrogates, most_surrogates));
   }
   if (!(options.false_alarm_rate > 0 && options.false_alarm_rate < 1)) {
     throw InvalidArgument(fmt::format("scan: false_alarm_rate is {}; use a number between 0 and 1",

@@ -6,6 +6,7 @@ import math
 import numpy as np
 import pytest
 from khiva_abi import ARGUMENT, SIZE, TYPE, by_column, check, z_normalised
+from naive_features import number_cwt_peaks
 
 AGGREGATES = [np.mean, np.median, np.min, np.max, np.std, np.var, np.mean]
 
@@ -300,9 +301,10 @@ def test_covariance_matrix_and_quantile_bins(anywhere):
 
 def test_wavelet_peaks_are_the_bumps_and_not_the_ripples(anywhere):
     t = np.arange(200)
-    x = sum(np.exp(-(((t - centre) / 4) ** 2)) for centre in (40, 100, 160)) + 1e-3 * (-1) ** t
-    assert peaks(x, 1) > 50
-    check(anywhere.number_cwt_peaks(x, 8), [3])
+    x = sum(np.exp(-(((t - centre) / 4) ** 2)) for centre in (40, 100, 160))
+    x += np.random.default_rng(3).normal(scale=1e-3, size=200)
+    assert 3 <= number_cwt_peaks(x, 8) < peaks(x, 1) / 3
+    check(anywhere.number_cwt_peaks(x, 8), [number_cwt_peaks(x, 8)])
 
 
 def test_an_underdetermined_drift_is_the_shortest_once_scaled(anywhere):

@@ -89,20 +89,20 @@ inline Question richer_question(std::uint64_t seed) {
   return question;
 }
 
-/// Each kind of fault twice, far apart, in a long walk with noise; and the rows to judge: those at
-/// both ends of each fault, and some elsewhere.
+/// Each kind of fault in turn, far apart, in a long walk with noise; and the rows to judge: those
+/// at both ends of each fault, and some elsewhere.
 struct LongQuestion {
   Question question;
   std::vector<std::int64_t> rows;
 };
 
-inline LongQuestion long_question(std::int64_t size, bool normalize) {
+inline LongQuestion long_question(std::int64_t size, bool normalize, int faults = 2 * fault_kinds) {
   Dice dice(7);
   constexpr std::int64_t window = 32;
   constexpr std::int64_t fault_length = 300;
   LongQuestion result{{dice.walk(size), window, {}, {.normalize = normalize}}};
-  for (int fault = 0; fault < 2 * fault_kinds; ++fault) {
-    const std::int64_t start = (fault + 1) * (size / (2 * fault_kinds + 1));
+  for (int fault = 0; fault < faults; ++fault) {
+    const std::int64_t start = (fault + 1) * (size / (faults + 1));
     add_fault(result.question.a, fault % fault_kinds, start, fault_length, dice);
     for (std::int64_t k = -window - 4; k < 16; k += 2) {
       result.rows.insert(result.rows.end(), {start + k, start + fault_length + k + 1});

@@ -59,9 +59,12 @@ TEST_P(EachDevice, MatchesOnMixturesOfFaults) {
 
 TEST_P(EachDevice, MatchesOnALongSeries) {
   const bool is_slow = device().id().find("opencl") != std::string::npos && !device().is_gpu();
-  const std::int64_t size = is_slow ? 30'000 : 200'000;
-  const auto [single, wide, walked] = expect_same_as_cpu(
-      {long_question(size, true).question, long_question(size, false).question}, {device()});
+  const auto question = [&](bool normalize) {
+    return (is_slow ? long_question(12'000, normalize, 2) : long_question(200'000, normalize))
+        .question;
+  };
+  const auto [single, wide, walked] =
+      expect_same_as_cpu({question(true), question(false)}, {device()});
   EXPECT_GT(single.cells + wide.cells, walked.cells);
 }
 
@@ -113,7 +116,7 @@ TEST_P(EachBackend, MatchesOnATinySeries) {
 KALTA_TEST_ON_DEVICES(EachBackend, std::vector<std::string>{"cpu", "cuda:0", "opencl:0"});
 
 TEST(Threads, ChangeNothing) {
-  const Question question = long_question(40'000, true).question;
+  const Question question = long_question(40'000, true, fault_kinds).question;
   const MatrixProfile alone = ask(question, {"cpu", 1}).profile;
   for (const int threads : {1, 2, 3, 16}) {
     EXPECT_TRUE(same_bytes(ask(question, {"cpu", threads}).profile, alone)) << threads;

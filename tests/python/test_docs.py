@@ -39,6 +39,28 @@ def test_the_tutorial(capsys, monkeypatch):
         pyplot.close("all")
 
 
+@pytest.mark.parametrize("page", ["search", "streaming", "mining", "multichannel"])
+def test_the_examples_of_a_page_run(page):
+    series, other, _ = channels = np.random.default_rng(11).normal(size=(3, 600)).cumsum(axis=1)
+    names = {"kalta": kalta, "series": series, "other": other, "channels": channels}
+    names |= {"query": other[:16], "window": 16}
+    steps = STEP.findall((DOCS / f"{page}.md").read_text())
+    assert steps
+    for code, _, _ in steps:
+        exec(code, names)
+
+
+def test_every_link_leads_somewhere():
+    for page in [*DOCS.glob("*.md"), DOCS.parent / "README.md"]:
+        prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name}: {path}"
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else []
+            anchors = [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+            assert not anchor or anchor in anchors, f"{page.name}: {path}#{anchor}"
+
+
 @pytest.mark.parametrize("call", [call for _, calls in STUMPY_ROWS for call in quoted(calls)])
 def test_each_replacement_for_stumpy_runs(call):
     a, b, _ = channels = np.random.default_rng(10).normal(size=(3, 300))

@@ -22,49 +22,68 @@ KALTA_FN struct Walk broken_walk() {
   return walk;
 }
 
-/// The recurrence of filter.h, divided through by both norms.
-KALTA_FN struct Walk normalised_step(struct Walk walk, struct Metric metric, struct Side a, i64 i,
-                                     struct Side b, i64 j) {
-  const struct Operand row = step_into(metric, a, i);
-  const struct Operand column = step_into(metric, b, j);
-  const double row_scale = 1 / a.norm[i];
-  const double column_scale = 1 / b.norm[j];
-  const double row_fall = a.norm[i - 1] * row_scale;
-  const double column_fall = b.norm[j - 1] * column_scale;
-  const double change = (row.p * row_scale) * (column.q * column_scale) +
-                        (row.q * row_scale) * (column.p * column_scale);
-  walk.square = 2 - ((2 - walk.square) * (row_fall * column_fall) + 2 * change);
-  walk.error = walk.error * (row_fall * column_fall) + 0x1p-48 * (1 + row_fall) * (1 + column_fall);
+/// What one window brings to the step that reaches it.
+struct Pace {
+  /// Normalised: the operands of filter.h over the norm. Plain: the values that enter and leave.
+  double p;
+  double q;
+  /// Normalised: the norm of the window before, over this one's.
+  double fall;
+};
+
+KALTA_FN struct Pace pace_into(struct Metric metric, struct Side side, i64 i) {
+  struct Pace pace = {side.value[i + metric.window - 1], side.value[i - 1], 1};
+  if (metric.normalize) {
+    const struct Operand step = step_into(metric, side, i);
+    const double scale = 1 / side.norm[i];
+    pace.p = step.p * scale;
+    pace.q = step.q * scale;
+    pace.fall = side.norm[i - 1] * scale;
+  }
+  return pace;
+}
+
+/// Moves on to the next pair of the diagonal. The result holds only if `is_sound`.
+KALTA_FN struct Walk step_walk(struct Walk walk, struct Metric metric, struct Pace row,
+                               struct Pace column) {
+  if (metric.normalize) {
+    const double fall = row.fall * column.fall;
+    walk.square = 2 - ((2 - walk.square) * fall + 2 * (row.p * column.q + row.q * column.p));
+    walk.error = walk.error * fall + 0x1p-48 * (1 + row.fall) * (1 + column.fall);
+    return walk;
+  }
+  const double entering = (row.p - column.p) * walk.scale;
+  const double leaving = (row.q - column.q) * walk.scale;
+  const double grown = walk.square + entering * entering;
+  // A square of 0 has no scale, so what enters might underflow.
+  walk.error += (walk.square == 0) & (row.p != column.p) ? (double)INFINITY : 0x1p-50 * grown;
+  walk.square = grown - leaving * leaving;
   return walk;
 }
 
-KALTA_FN struct Walk plain_step(struct Walk walk, struct Metric metric, struct Side a, i64 i,
-                                struct Side b, i64 j) {
-  const double entering = a.value[i + metric.window - 1] - b.value[j + metric.window - 1];
-  const double leaving = (a.value[i - 1] - b.value[j - 1]) * walk.scale;
-  if (walk.square == 0 && entering != 0) return broken_walk();
-  const double grown = walk.square + (entering * walk.scale) * (entering * walk.scale);
-  walk.square = grown - leaving * leaving;
-  walk.error += 0x1p-50 * grown;
+KALTA_FN double fresh_error(struct Metric metric) { return 0x1p-51 * (metric.window + 16); }
+
+/// Written so that NaN fails it.
+KALTA_FN bool is_sound(struct Walk walk, struct Metric metric) {
+  const double size = metric.normalize ? 1 : walk.square;
+  return (walk.error <= (0x1p-33 + 4 * fresh_error(metric)) * size) & (size < 0x1p500);
+}
+
+/// A walk that starts from a measured distance.
+KALTA_FN struct Walk fresh_walk(struct Metric metric, double distance) {
+  const u64 exponent = as_ulong(distance) >> 52;
+  struct Walk walk;
+  walk.scale = metric.normalize || distance == 0 ? 1 : as_double((2046 - exponent) << 52);
+  walk.square = (distance * walk.scale) * (distance * walk.scale);
+  walk.error = fresh_error(metric) * (metric.normalize ? 1 : walk.square);
   return walk;
 }
 
 /// Moves on from pair (i - 1, j - 1) to pair (i, j).
 KALTA_FN struct Walk walk_to(struct Walk walk, struct Metric metric, struct Side a, i64 i,
                              struct Side b, i64 j) {
-  walk = metric.normalize ? normalised_step(walk, metric, a, i, b, j)
-                          : plain_step(walk, metric, a, i, b, j);
-  const double fresh_error = 0x1p-51 * (metric.window + 16);
-  const double size = metric.normalize ? 1 : walk.square;
-  // Written so that NaN fails it.
-  if (walk.error <= (0x1p-33 + 4 * fresh_error) * size && size < 0x1p500) return walk;
-
-  const double distance = measure(metric, a, i, b, j);
-  const u64 exponent = as_ulong(distance) >> 52;
-  walk.scale = metric.normalize || distance == 0 ? 1 : as_double((2046 - exponent) << 52);
-  walk.square = (distance * walk.scale) * (distance * walk.scale);
-  walk.error = fresh_error * (metric.normalize ? 1 : walk.square);
-  return walk;
+  walk = step_walk(walk, metric, pace_into(metric, a, i), pace_into(metric, b, j));
+  return is_sound(walk, metric) ? walk : fresh_walk(metric, measure(metric, a, i, b, j));
 }
 
 /// Whether the pair that a walk has reached could displace the rank of one of its windows.

@@ -43,37 +43,6 @@ void seed_diagonal(Metric metric, Side a, Side b, std::int64_t diagonal, std::in
   }
 }
 
-void walk_sweep(Metric metric, const profile::Sweep& sweep, const profile::TileSide& rows,
-                const profile::TileSide& columns, profile::Effort& effort,
-                detail::Monitor& monitor) {
-  const Side a = rows.side;
-  const Side b = columns.side;
-  for (const std::int32_t strip : sweep.strips) {
-    for (std::int32_t turn = 0; turn < sweep.layout.blocks; ++turn) {
-      monitor.poll();
-      const kernels::Block block = block_at(sweep.layout, b.size, strip, turn, strip, strip);
-      kernels::Walk walk = kernels::broken_walk();
-      for (std::int32_t step = block.first_step; step < block.end_step; ++step) {
-        const std::int64_t i = strip + step;
-        const std::int64_t j = block.first_column + step;
-        if (!is_selected(a, sweep.rows, i) || !is_selected(b, sweep.columns, j)) {
-          walk = kernels::broken_walk();
-          continue;
-        }
-        walk = walk_to(walk, metric, a, i, b, j);
-        if (may_displace(walk, metric, rows.rank_to_beat(i), j) ||
-            may_displace(walk, metric, columns.rank_to_beat(j), i)) {
-          const std::uint64_t key = key_of(metric, HWY_NAMESPACE::measure_pair(metric, a, i, b, j));
-          rows.offer(i, kernels::rank_of(key, j));
-          columns.offer(j, kernels::rank_of(key, i));
-          ++effort.measured;
-        }
-      }
-      effort.cells += std::max(block.end_step - block.first_step, 0);
-    }
-  }
-}
-
 }  // namespace kalta::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -82,7 +51,6 @@ namespace kalta::cpu {
 
 HWY_EXPORT(measure_pair);
 HWY_EXPORT(seed_diagonal);
-HWY_EXPORT(walk_sweep);
 
 double measure_pair(const kernels::Metric& metric, const kernels::Side& a, std::int64_t i,
                     const kernels::Side& b, std::int64_t j) {
@@ -94,12 +62,6 @@ void seed_diagonal(const kernels::Metric& metric, const kernels::Side& a, const 
                    const SeedLists& seeds) {
   const auto kernel = HWY_DYNAMIC_DISPATCH(seed_diagonal);
   kernel(metric, a, b, diagonal, begin, end, seeds);
-}
-
-void walk_sweep(const kernels::Metric& metric, const profile::Sweep& sweep,
-                const profile::TileSide& rows, const profile::TileSide& columns,
-                profile::Effort& effort, detail::Monitor& monitor) {
-  HWY_DYNAMIC_DISPATCH(walk_sweep)(metric, sweep, rows, columns, effort, monitor);
 }
 
 }  // namespace kalta::cpu

@@ -44,9 +44,4 @@ void seed_diagonal(const kernels::Metric& metric, const kernels::Side& a, const 
                    std::int64_t diagonal, std::int64_t begin, std::int64_t end,
                    const SeedLists& seeds);
 
-/// A sweep of GRADE_RESTART, whose blocks are single diagonals.
-void walk_sweep(const kernels::Metric& metric, const profile::Sweep& sweep,
-                const profile::TileSide& rows, const profile::TileSide& columns,
-                profile::Effort& effort, detail::Monitor& monitor);
-
 }  // namespace kalta::cpu

@@ -1,7 +1,7 @@
 #include "backend/cpu/profile/searcher.hpp"
 
-#include "backend/cpu/profile/direct.hpp"
 #include "backend/cpu/profile/sweep.hpp"
+#include "backend/cpu/profile/walk.hpp"
 
 namespace kalta::cpu {
 namespace {
@@ -11,7 +11,7 @@ class CpuSearcher final : public profile::Searcher {
   explicit CpuSearcher(const profile::Settings& settings) : settings_(settings) {}
 
   [[nodiscard]] profile::Shape shape(std::int32_t grade) const override {
-    return grade == kernels::GRADE_RESTART ? profile::Shape{} : sweep_shape(grade);
+    return grade == kernels::GRADE_RESTART ? walk_shape : sweep_shape(grade);
   }
 
   void start(std::span<const profile::TileSide> sides) override { sides_ = sides; }
