@@ -12,7 +12,7 @@ import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from table import Table, add_chart_option
+from table import Table
 
 KALTA = Path(__file__).parents[1] / "build" / "release" / "bin" / "kalta"
 PERIOD = 48
@@ -21,7 +21,7 @@ PERIOD = 48
 MAKE = """
 import sys, numpy as np
 rows = int(sys.argv[1])
-values = 20 + np.sin(np.arange(rows) * 2 * np.pi / 48) + np.random.default_rng(1).normal(0, 0.1, rows)
+values = np.sin(np.arange(rows) * 2 * np.pi / 48) + np.random.default_rng(1).normal(20, 0.1, rows)
 times = np.datetime_as_string(np.datetime64("2020-01-01T00:00:00") + 60 * np.arange(rows))
 sys.stdout.writelines(f"{t},{v:.3f}\\n" for t, v in zip(times.tolist(), values.tolist()))
 """
@@ -40,7 +40,9 @@ def measure(*arguments: object, pieces: Iterable[bytes] = ()) -> tuple[float, fl
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
         command = [str(KALTA), *map(str, arguments)]
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=output, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=output, stderr=subprocess.DEVNULL
+        )
         assert process.stdin is not None
         process.stdin.writelines(pieces)
         process.stdin.close()
@@ -49,7 +51,12 @@ def measure(*arguments: object, pieces: Iterable[bytes] = ()) -> tuple[float, fl
         if status != 0:
             raise SystemExit(f"failed: {' '.join(command)}")
         output.seek(0)
-        return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss // 1000, sum(1 for _ in output)
+        return (
+            seconds,
+            usage.ru_utime + usage.ru_stime,
+            usage.ru_maxrss // 1000,
+            sum(1 for _ in output),
+        )
 
 
 def sizes(folder: Path, names: list[str]) -> None:
@@ -74,7 +81,7 @@ def sizes(folder: Path, names: list[str]) -> None:
 
 
 def endless_values(folder: Path, points: int) -> Iterator[bytes]:
-    """One stretch again and again. It is longer than the history, so the watch never sees a repeat."""
+    """One stretch again and again. It outlasts the history, so the watch sees no repeat."""
     rows = 1000 * PERIOD
     lines = make_file(folder, rows).read_bytes().splitlines(keepends=True)
     piece = b"".join(line.split(b",")[1] for line in lines)
@@ -87,14 +94,16 @@ def main() -> None:
     parser.add_argument("commands", nargs="*")
     parser.add_argument("--watch", type=float, nargs="+", metavar="N")
     parser.add_argument("--files", type=Path, nargs="+")
-    add_chart_option(parser)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if arguments.watch:
             table = Table("Points", "Seconds", "CPU seconds", "Peak MB", "Events")
             for points in map(int, arguments.watch):
-                table.add(f"{points:,}", *measure("watch", "--threads", 1, pieces=endless_values(folder, points)))
+                table.add(
+                    f"{points:,}",
+                    *measure("watch", "--threads", 1, pieces=endless_values(folder, points)),
+                )
         elif arguments.files:
             table = Table("File", "Seconds", "Peak MB", "Report KB")
             report = folder / "report.html"

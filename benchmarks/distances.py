@@ -59,10 +59,10 @@ def shape_of(rows: Floats) -> str:
 
 
 def against_peers(repeats: int) -> Table:
-    from dtaidistance import dtw  # type: ignore[import-not-found]
+    from dtaidistance import dtw
     from scipy.spatial.distance import pdist, squareform
-    from sklearn.cluster import KMeans  # type: ignore[import-not-found]
-    from tslearn.clustering import KShape  # type: ignore[import-not-found]
+    from sklearn.cluster import KMeans
+    from tslearn.clustering import KShape
 
     peers = ("dtaidistance", "tslearn", "scipy", "scikit-learn")
     print(", ".join(f"{peer} {version(peer)}" for peer in peers), end="\n\n")

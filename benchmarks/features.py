@@ -49,9 +49,7 @@ def timed(call: Callable[[], Any], repeats: int) -> tuple[Any, float, float]:
 def check(ours: features.FeatureTable, theirs: Floats, peer: str) -> None:
     close = np.isclose(ours.matrix[: len(theirs)], theirs, rtol=1e-6, atol=1e-8, equal_nan=True)
     if not close.all():
-        columns = [
-            name for name, same in zip(ours.names, close.all(axis=0), strict=True) if not same
-        ]
+        columns = [ours.names[i] for i in np.flatnonzero(~close.all(axis=0))]
         print(f"{peer} differs in {np.sum(~close)} of {close.size} values: {columns[:5]}")
     if close.mean() < 0.9999:
         raise SystemExit("the answers differ")

@@ -113,7 +113,7 @@ def warped(part: Series, power: float) -> Series:
 
 def smoothed(part: Series, width: int) -> Series:
     padded = np.pad(part, width, mode="edge")
-    return np.convolve(padded, np.ones(2 * width + 1) / (2 * width + 1), "valid")
+    return np.asarray(np.convolve(padded, np.ones(2 * width + 1), "valid") / (2 * width + 1), float)
 
 
 def sign(random: Random) -> int:
@@ -131,7 +131,11 @@ SHAPE: dict[str, Change] = {
     "warped": (1, 2, lambda x, s, r: warped(x, r.choice([0.55, 1.8]))),
     "noisy": (0.2, 1, lambda x, s, r: x + r.normal(0, r.uniform(0.03, 0.1) * np.ptp(x), len(x))),
     "smoothed": (0.8, 1.5, lambda x, s, r: smoothed(x, len(x) // 8)),
-    "beat left out": (0.7, 1.2, lambda x, s, r: np.linspace(x[0], x[-1], len(x)) + 0.1 * (x - x[0])),
+    "beat left out": (
+        0.7,
+        1.2,
+        lambda x, s, r: np.linspace(x[0], x[-1], len(x)) + 0.1 * (x - x[0]),
+    ),
     "small bump": (0.08, 0.3, lambda x, s, r: x + sign(r) * 0.25 * s * np.hanning(len(x))),
 }
 LEVEL: dict[str, Change] = {

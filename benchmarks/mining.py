@@ -71,7 +71,7 @@ class Suite:
     def profiles(self) -> Iterator[Row]:
         """The matrix profile in its several forms."""
         m, stump = self.window, self.stumpy.stump
-        ours = partial(kalta.matrix_profile, window=m, **self.on)
+        ours: Callable[..., Any] = partial(kalta.matrix_profile, window=m, **self.on)
         long, short, x, y = self.take(16), self.take(14), self.take(15), self.take(15, 1)
         yield Row("1 nearest", "2^16", lambda: ours(long).distance, lambda: stump(long, m).P_)
         yield Row(
@@ -303,7 +303,9 @@ class Suite:
             lambda: np.sort(kalta.subspace(x, p, starts[1], 2)),
             lambda: np.sort(stumpy.subspace(x, m, starts[1], neighbors[1], 1)),
         )
-        yield Row("MDL", size, lambda: kalta.mdl(x, p), lambda: stumpy.mdl(x, m, starts, neighbors)[0])
+        yield Row(
+            "MDL", size, lambda: kalta.mdl(x, p), lambda: stumpy.mdl(x, m, starts, neighbors)[0]
+        )
         yield Row(
             "3 multichannel motifs",
             size,
@@ -312,7 +314,16 @@ class Suite:
         )
 
 
-GROUPS = ("profiles", "anytime", "searches", "streams", "readings", "lengths", "summaries", "channels")
+GROUPS = (
+    "profiles",
+    "anytime",
+    "searches",
+    "streams",
+    "readings",
+    "lengths",
+    "summaries",
+    "channels",
+)
 
 
 def main() -> None:

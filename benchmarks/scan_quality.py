@@ -129,7 +129,9 @@ def main() -> None:
     parser.add_argument("--only", choices=["inserted", "labelled", "motifs", "baseline"])
     parser.add_argument("--seeds", type=int, nargs="+", default=[3, 4])
     parser.add_argument("--trials", type=int, default=200)
-    parser.add_argument("--nab", type=Path, help="a folder with NAB's files and combined_windows.json")
+    parser.add_argument(
+        "--nab", type=Path, help="a folder with NAB's files and combined_windows.json"
+    )
     add_chart_option(parser)
     arguments = parser.parse_args()
     if arguments.only in (None, "inserted"):

@@ -142,11 +142,11 @@ void bind_structure(nb::module_& m) {
     return nb::make_tuple(to_array(std::move(links)), to_array(std::move(lengths)));
   });
 
-  m.def("anchored_chain", [](const Indices& left, const Indices& right, std::int64_t k,
-                             std::int64_t start) {
-    return to_array(
-        anchored_chain({{left.data(), left.size()}, {right.data(), right.size()}, k}, start));
-  });
+  m.def("anchored_chain",
+        [](const Indices& left, const Indices& right, std::int64_t k, std::int64_t start) {
+          return to_array(
+              anchored_chain({{left.data(), left.size()}, {right.data(), right.size()}, k}, start));
+        });
 
   m.def("pan_profile", [](SeriesView series, const Integers& windows, bool normalize,
                           OptionalInteger exclusion, std::optional<double> budget, const Job& job) {

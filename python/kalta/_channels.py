@@ -19,19 +19,15 @@ from kalta._table import Table, read_table
 Window = int | str | datetime.timedelta | np.timedelta64 | None
 
 
-def _none(dtype: type) -> Any:
-    return field(default_factory=lambda: np.empty(0, dtype))
-
-
 @dataclass
 class Parts:
     columns: list[tuple[str, Values]]
     time: Time
     notes: list[str] = field(default_factory=list)
     ids: list[str] = field(default_factory=list)
-    id_of_row: Values = _none(np.int64)
-    nanoseconds: Values = _none(np.int64)
-    utc_offsets: Values = _none(np.int16)
+    id_of_row: Values = field(default_factory=lambda: np.empty(0, np.int64))
+    nanoseconds: Values = field(default_factory=lambda: np.empty(0, np.int64))
+    utc_offsets: Values = field(default_factory=lambda: np.empty(0, np.int16))
     has_dates: bool = True
 
 

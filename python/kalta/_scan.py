@@ -88,7 +88,7 @@ class ScanResult(Result):
         return frame({**columns, "nearest_start": [each.nearest.start for each in self.anomalies]})
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Marks the anomalies and regime changes on `ax`, a plot of the series against its times."""
+        """Marks the anomalies and regime changes on `ax`, a plot of the series over time."""
         ax = axes(ax)
         ends = [each.start + each.length for each in self.anomalies]
         x = x_axis(self.time, max([0, *ends, *(each.start + 1 for each in self.regime_changes)]))
@@ -151,10 +151,20 @@ def scan(
         reason,
         channels,
         [
-            Anomaly(*_located(rows, time), kind, channel, score, Stretch(*_located(nearest, normal_time)), threshold)
+            Anomaly(
+                *_located(rows, time),
+                kind,
+                channel,
+                score,
+                Stretch(*_located(nearest, normal_time)),
+                threshold,
+            )
             for rows, kind, channel, score, nearest, threshold in anomalies
         ],
-        [ScanMotif([Stretch(*_located(rows, time)) for rows in found], *rest) for found, *rest in patterns],
+        [
+            ScanMotif([Stretch(*_located(rows, time)) for rows in found], *rest)
+            for found, *rest in patterns
+        ],
         [RegimeChange(row, times_at(time, row), *rest) for row, *rest in changes],
         notes,
         time,

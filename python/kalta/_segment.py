@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 # Left out of the copy that the library gets.
-UNREAD: dict[str, Any] = dict.fromkeys(("left_distance", "left_index", "right_distance", "right_index"))
+UNREAD: dict[str, Any] = dict.fromkeys(
+    ("left_distance", "left_index", "right_distance", "right_index")
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -59,7 +59,7 @@ class Watch:
         )
 
     def append(self, rows: Any) -> list[WatchEvent]:
-        """Takes the next rows, in any form that scan takes, and returns the events that they end."""
+        """Takes the next rows, in any form that scan takes, and returns the events they end."""
         with self._lock:
             events, self.notes = self._core.append(as_parts(rows, "rows"), self._job)
         return [WatchEvent(*fields) for fields in events]

@@ -14,9 +14,7 @@ void check_links(const mining::Operation& operation, const Links& profile) {
   }
 }
 
-std::int64_t windows_of(const Links& profile) {
-  return std::ssize(profile.left) / profile.k;
-}
+std::int64_t windows_of(const Links& profile) { return std::ssize(profile.left) / profile.k; }
 
 /// The window after `i` in its chain, or -1.
 std::int64_t next_link(const Links& profile, std::int64_t i) {

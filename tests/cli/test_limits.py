@@ -29,7 +29,9 @@ def test_refuses_what_is_past_a_limit(kalta, tmp_path, start, size, cause):
     with (tmp_path / "huge.csv").open("wb") as file:
         file.write(start)
         file.truncate(size)
-    assert cause in kalta.refusal("scan", "huge.csv", preexec_fn=limited(resource.RLIMIT_DATA, 2 * GIB))
+    assert cause in kalta.refusal(
+        "scan", "huge.csv", preexec_fn=limited(resource.RLIMIT_DATA, 2 * GIB)
+    )
 
 
 def test_watch_refuses_an_endless_line(kalta):

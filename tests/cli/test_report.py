@@ -18,9 +18,10 @@ VISIT = """<script>
 const all = (selector) => [...document.querySelectorAll(selector)];
 const width = () => all("#charts .band.shape")[0].getBoundingClientRect().width;
 const colour = () => getComputedStyle(document.body).backgroundColor;
-const seen = {title: document.title, images: all("img").length, names: all("text.name").map((n) => n.textContent),
+const texts = (selector) => all(selector).map((node) => node.textContent);
+const seen = {title: document.title, images: all("img").length, names: texts("text.name"),
               paths: all(".card").map((card) => card.querySelectorAll("path").length),
-              notes: all("#notes li").map((n) => n.textContent), widths: [width()], colours: [colour()]};
+              notes: texts("#notes li"), widths: [width()], colours: [colour()]};
 for (const selector of ["#anomalies .card", "#zoom-in", "#reset"]) {
   all(selector)[0].click();
   seen.widths.push(width());
@@ -28,7 +29,8 @@ for (const selector of ["#anomalies .card", "#zoom-in", "#reset"]) {
 const chart = all("#charts > svg")[0];
 const box = chart.getBoundingClientRect();
 for (const [type, share] of [["pointerdown", 0.15], ["pointermove", 0.4], ["pointerup", 0.4]]) {
-  chart.dispatchEvent(new PointerEvent(type, {clientX: box.left + share * box.width, bubbles: true}));
+  const clientX = box.left + share * box.width;
+  chart.dispatchEvent(new PointerEvent(type, {clientX, bubbles: true}));
 }
 seen.widths.push(width());
 seen.readout = all("#readout")[0].textContent;

@@ -92,7 +92,9 @@ def test_scans_all_columns_or_those_named(kalta):
 @pytest.mark.parametrize("order", [sorted, list], ids=["interleaved", "in blocks"])
 def test_scans_each_sensor_of_a_long_file_on_its_own(kalta, order):
     sensors = {"north": cycles(2000) * 9, "south": readings()}
-    rows = order(f"{t},{name},{v}" for name in sensors for t, v in zip(TIMES, sensors[name], strict=True))
+    rows = order(
+        f"{t},{name},{v}" for name in sensors for t, v in zip(TIMES, sensors[name], strict=True)
+    )
     first = scan(kalta, "\n".join(["time,sensor,value", *rows]))["anomalies"][0]
     assert first["channel"] == "south"
     assert first["time"] == scan(kalta, plain_file())["anomalies"][0]["time"]

@@ -129,7 +129,9 @@ def test_a_change_of_the_clocks_is_no_gap_and_no_anomaly(first):
     steady = pd.date_range(first, periods=len(values), freq="30min", tz="Europe/Berlin")
     local = kalta.scan(pd.Series(values, steady.tz_localize(None)), "1d", motifs=0)
     zoned = kalta.scan(pd.Series(values, steady), timedelta(days=1), motifs=0)
-    assert [(a.start, a.score) for a in local.anomalies] == [(a.start, a.score) for a in zoned.anomalies]
+    assert [(a.start, a.score) for a in local.anomalies] == [
+        (a.start, a.score) for a in zoned.anomalies
+    ]
     assert local.notes[0].startswith("The clocks went")
     assert zoned.anomalies[0].time == steady[zoned.anomalies[0].start]
 
@@ -146,12 +148,16 @@ def test_survives_any_small_or_ragged_series():
     random = np.random.default_rng(5)
     for _ in range(150):
         size = random.integers(8, 300)
-        values = random.choice([1, 1e300, 1e-300]) * random.integers(0, random.choice([2, 99]), size)
+        values = random.choice([1, 1e300, 1e-300]) * random.integers(
+            0, random.choice([2, 99]), size
+        )
         values[random.random(size) < random.choice([0, 0.05, 0.5])] = np.nan
         values[: random.integers(size) * random.integers(2)] = 1
         window = random.choice([None, random.integers(3, size)])
         try:
-            result = kalta.scan(values, window, surrogates=2, baseline=values[::-1] if size % 4 == 0 else None)
+            result = kalta.scan(
+                values, window, surrogates=2, baseline=values[::-1] if size % 4 == 0 else None
+            )
         except kalta.InvalidArgument as error:
             if not str(error).startswith("scan: "):
                 raise

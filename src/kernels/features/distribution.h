@@ -90,7 +90,7 @@ KALTA_FN double count_between(Team team, KALTA_GLOBAL const double* values, i64 
   const double left_out = closed ? (double)NAN : high;
   double count = 0;
   KALTA_FOR_VECTOR(team, i, size, reduction(+ : count)) {
-    count += (values[i] >= low) & (values[i] <= high) & (values[i] != left_out) ? 1.0 : 0.0;
+    count += ((values[i] >= low) & (values[i] <= high) & (values[i] != left_out)) ? 1.0 : 0.0;
   }
   return team_sum(team, count);
 }

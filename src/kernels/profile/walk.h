@@ -56,7 +56,7 @@ KALTA_FN struct Walk step_walk(struct Walk walk, struct Metric metric, struct Pa
   const double leaving = (row.q - column.q) * walk.scale;
   const double grown = walk.square + entering * entering;
   // A square of 0 has no scale, so what enters might underflow.
-  walk.error += (walk.square == 0) & (row.p != column.p) ? (double)INFINITY : 0x1p-50 * grown;
+  walk.error += ((walk.square == 0) & (row.p != column.p)) ? (double)INFINITY : 0x1p-50 * grown;
   walk.square = grown - leaving * leaving;
   return walk;
 }

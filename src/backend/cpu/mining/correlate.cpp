@@ -61,7 +61,7 @@ void dots_to_distances(const kernels::Metric& metric, const kernels::Side& a, st
       const double scale = 2 / norm[j];
       const double distance = std::sqrt(2 - out[j] * scale);
       const bool is_tight = (dot_error(j) * scale + rounding) * root < tolerance * distance;
-      out[j] = is_tight & (distance < 3) ? distance : NAN;
+      out[j] = (is_tight & (distance < 3)) ? distance : NAN;
     }
     return;
   }
@@ -74,7 +74,7 @@ void dots_to_distances(const kernels::Metric& metric, const kernels::Side& a, st
     const double square = size - 2 * own_norm * out[j];
     const bool is_tight = 2 * own_norm * dot_error(j) + rounding * size < tolerance * square;
     const double distance = std::sqrt(square);
-    out[j] = is_tight & (square > 0x1p-800) & (square < 0x1p900) ? distance : NAN;
+    out[j] = (is_tight & (square > 0x1p-800) & (square < 0x1p900)) ? distance : NAN;
   }
 }
 
