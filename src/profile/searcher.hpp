@@ -3,6 +3,7 @@
 // What the planner asks of a back end.
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -96,6 +97,13 @@ inline bool is_flooded(const Effort& effort, std::int32_t grade, const Settings&
   if (grade != kernels::GRADE_FLOAT32) return 4 * suspects > effort.cells;
   return 128 * suspects > effort.cells ||
          2 * (settings.metric.window + 64) * measured > effort.cells;
+}
+
+/// The most pairs that are cheaper to measure than to tell apart by sweeping again in float64. With
+/// a long window, float32 leaves a smooth series with many in doubt.
+inline double worth_measuring(const Sweep& sweep, const Settings& settings, std::int64_t windows) {
+  if (sweep.grade != kernels::GRADE_FLOAT32 || settings.k > 1) return HUGE_VAL;
+  return static_cast<double>(windows) + sweep.pairs / (settings.metric.window + 64);
 }
 
 /// Searches one tile at a time, for one thread.

@@ -4,19 +4,26 @@
 
 namespace kalta::cpu {
 
-void Suspects::trim() {
-  const std::int64_t windows = rows_.side.size + columns_.side.size;
-  if (std::ssize(pairs_) < 3 * windows) return;
-  std::erase_if(pairs_, [&](const Pair& pair) { return is_ruled_out(pair); });
-  if (std::ssize(pairs_) > 2 * windows) settle();
+bool Suspects::trim(double most_measured) {
+  if (std::ssize(pairs_) < 3 * windows()) return true;
+  drop_ruled_out();
+  return std::ssize(pairs_) <= 2 * windows() || settle(most_measured);
 }
 
-void Suspects::settle() {
+bool Suspects::settle(double most_measured) {
+  const auto is_affordable = [&] { return effort_.measured + pairs_.size() <= most_measured; };
+  if (!is_affordable()) drop_ruled_out();
+  if (!is_affordable()) return false;
   // The latest are the likeliest to win.
   for (; !pairs_.empty(); pairs_.pop_back()) {
     const Pair& pair = pairs_.back();
     if (!is_ruled_out(pair)) measure(pair.row, pair.column);
   }
+  return true;
+}
+
+void Suspects::drop_ruled_out() {
+  std::erase_if(pairs_, [&](const Pair& pair) { return is_ruled_out(pair); });
 }
 
 void Suspects::measure(std::int32_t i, std::int32_t j) {

@@ -40,10 +40,11 @@ class Suspects {
     column_watch_[column].ceiling = std::min(column_watch_[column].ceiling, square.high);
   }
 
-  /// Keeps the list in proportion to the tile.
-  void trim();
-  /// Measures every pair that is still in doubt.
-  void settle();
+  /// Measures every pair that is still in doubt, unless that could bring the sweep's count over
+  /// `most_measured`. Returns whether it did.
+  [[nodiscard]] bool settle(double most_measured);
+  /// Keeps the list in proportion to the tile. Returns false if it had to settle, and could not.
+  [[nodiscard]] bool trim(double most_measured);
 
  private:
   struct Pair {
@@ -54,6 +55,9 @@ class Suspects {
   };
 
   void measure(std::int32_t i, std::int32_t j);
+  void drop_ruled_out();
+
+  [[nodiscard]] std::int64_t windows() const { return rows_.side.size + columns_.side.size; }
 
   [[nodiscard]] bool is_ruled_out(const Pair& pair) const {
     return pair.low > std::max(row_watch_[pair.row].ceiling, column_watch_[pair.column].ceiling);

@@ -51,6 +51,7 @@ class Sweeper {
   bool run(detail::Monitor& monitor) {
     prepare_columns();
     const std::int64_t windows = rows_.side.size + columns_.side.size;
+    const double most_measured = worth_measuring(sweep_, settings_, windows);
     for (int band = 0; band * band_strips < std::ssize(sweep_.strips); ++band) {
       strips_ = &sweep_.strips[band * band_strips];
       prepare_band();
@@ -59,13 +60,12 @@ class Sweeper {
                                               strips_[0], strips_[band_strips - 1]);
         if (block.end_step <= block.first_step) continue;
         run_block(block);
-        suspects_.trim();
+        if (!suspects_.trim(most_measured)) return false;
         monitor.poll();
         if (is_flooded(effort_, sweep_.grade, settings_, windows)) return false;
       }
     }
-    suspects_.settle();
-    return true;
+    return suspects_.settle(most_measured);
   }
 
  private:
