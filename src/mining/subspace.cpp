@@ -88,8 +88,8 @@ class Recording {
     if (mining::count_finite(differences) < std::ssize(differences)) return infinity;
     const auto coded = static_cast<double>(differences.size());
     std::ranges::sort(differences);
-    const auto codes =
-        static_cast<double>(std::ranges::unique(differences).begin() - differences.begin());
+    const auto distinct_end = std::unique(differences.begin(), differences.end());
+    const auto codes = static_cast<double>(distinct_end - differences.begin());
     const double values = 2.0 * channels_.size() * window();
     return bits * (values - coded + codes) + coded * std::log2(codes);
   }
