@@ -85,7 +85,10 @@ class KALTA_API StreamingProfile {
   /// The k nearest windows of each, row by row. Those whose neighbour has left the history are
   /// searched again now.
   [[nodiscard]] StreamNeighbors nearest(const Execution& execution = {});
-  /// The same with positions counted from start(), for discords and motifs of values().
+  /// Each is one array of nearest(), and copies half as much.
+  [[nodiscard]] std::vector<double> distance(const Execution& execution = {});
+  [[nodiscard]] std::vector<std::int64_t> index(const Execution& execution = {});
+  /// nearest() with positions counted from start(), for discords and motifs of values().
   [[nodiscard]] MatrixProfile profile(const Execution& execution = {});
 
  private:

@@ -111,6 +111,14 @@ void bind_streaming(nb::module_& m) {
            [](StreamingProfile& self, const Job& job) {
              return tuple_of(job.run([&](const Execution& e) { return self.nearest(e); }));
            })
+      .def("distance",
+           [](StreamingProfile& self, const Job& job) {
+             return to_array(job.run([&](const Execution& e) { return self.distance(e); }));
+           })
+      .def("index",
+           [](StreamingProfile& self, const Job& job) {
+             return to_array(job.run([&](const Execution& e) { return self.index(e); }));
+           })
       .def("profile",
            [](StreamingProfile& self, const Job& job) {
              return fields_of(job.run([&](const Execution& e) { return self.profile(e); }));

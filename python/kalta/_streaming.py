@@ -14,17 +14,25 @@ from kalta._arguments import as_bool, as_int, as_optional_int
 from kalta._core import mining as core
 from kalta._devices import DeviceLike
 from kalta._errors import InvalidArgument
-from kalta._input import Floats, Integers, SeriesLike, as_series
+from kalta._input import Floats, Integers, SeriesLike, Values, as_series
 from kalta._job import Progress, job
 from kalta._profile import MatrixProfile
 from kalta._result import Result, axes, check_pickle_version, frame
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from numpy.typing import NDArray
     from pandas import DataFrame
 
 T = TypeVar("T")
 PICKLE_VERSION = 1
+
+
+def _as_points(values: SeriesLike) -> Values:
+    if isinstance(values, float):  # The usual call, which the checks below would slow by a third.
+        return np.array((values,))
+    is_single = isinstance(values, numbers.Number | np.generic) or getattr(values, "ndim", 1) == 0
+    return as_series(np.reshape(np.asarray(values), 1) if is_single else values, "values")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -83,6 +91,7 @@ class StreamingProfile:
             "history": as_optional_int(history, "history"),
         }
         self._device, self._threads = device, threads
+        self._quiet_job = job(device, threads)
         self._stream = core.Stream(*self._options.values())
         self._lock = threading.RLock()
         self._is_busy = False
@@ -99,7 +108,10 @@ class StreamingProfile:
                 self._is_busy = False
 
     def _compute(self, method: Callable[..., T], *arguments: Any, progress: Progress = False) -> T:
-        return self._use(method, *arguments, job(self._device, self._threads, progress))
+        chosen = (
+            self._quiet_job if progress is False else job(self._device, self._threads, progress)
+        )
+        return self._use(method, *arguments, chosen)
 
     def append(self, values: SeriesLike, *, progress: Progress = False) -> StreamNeighbors:
         """Adds a point or many, and returns the left neighbour of each window that they complete.
@@ -107,10 +119,7 @@ class StreamingProfile:
         That is the nearest earlier window in the history, so a large distance marks something new.
         Many points at once take less time each. After Ctrl-C, `size` tells how many went in.
         """
-        is_single = (
-            isinstance(values, numbers.Number | np.generic) or getattr(values, "ndim", 1) == 0
-        )
-        points = as_series(np.reshape(np.asarray(values), 1) if is_single else values, "values")
+        points = _as_points(values)
         return StreamNeighbors(*self._compute(core.Stream.append, points, progress=progress))
 
     @property
@@ -135,21 +144,22 @@ class StreamingProfile:
     @property
     def distance(self) -> Floats:
         """From each window in the history to its nearest; of shape (windows, k) if k is over 1."""
-        return self.nearest().distance
+        return self._k_each(self._compute(core.Stream.distance))
 
     @property
     def index(self) -> Integers:
         """The positions of those neighbours in the stream, or -1."""
-        return self.nearest().index
+        return self._k_each(self._compute(core.Stream.index))
 
     def nearest(self) -> StreamNeighbors:
         """`start`, `distance` and `index` at once."""
-        return self._k_each(*self._compute(core.Stream.nearest))
+        return self._neighbors(*self._compute(core.Stream.nearest))
 
-    def _k_each(self, start: int, distance: Floats, index: Integers) -> StreamNeighbors:
-        if (k := self._options["k"]) > 1:
-            distance, index = distance.reshape(-1, k), index.reshape(-1, k)
-        return StreamNeighbors(start, distance, index)
+    def _k_each(self, flat: NDArray[Any]) -> NDArray[Any]:
+        return flat.reshape(-1, k) if (k := self._options["k"]) > 1 else flat
+
+    def _neighbors(self, start: int, distance: Floats, index: Integers) -> StreamNeighbors:
+        return StreamNeighbors(start, self._k_each(distance), self._k_each(index))
 
     def left(self) -> StreamNeighbors:
         """What append returned for each window in the history. A neighbour may since have left."""
@@ -157,7 +167,7 @@ class StreamingProfile:
 
     def right(self) -> StreamNeighbors:
         """The k nearest later windows of each window in the history."""
-        return self._k_each(*self._compute(core.Stream.right))
+        return self._neighbors(*self._compute(core.Stream.right))
 
     def profile(self) -> MatrixProfile:
         """The nearest with positions counted from `start`, for discords and motifs of `values`."""

@@ -58,13 +58,17 @@ class NeighborLists {
   /// The slots from `first` on that have a neighbour before this position.
   [[nodiscard]] std::vector<std::int64_t> naming_before(std::int64_t first,
                                                         std::int64_t position) const {
-    // As an unsigned number, the -1 of no neighbour is before nothing.
-    const auto is_before = [&](std::uint64_t index) { return index < std::uint64_t(position); };
+    // Negative for an index from 0 to just before the position. Signs can be gathered in vectors.
+    const auto sign = [&](std::int64_t at) { return (index_[at] - position) & ~index_[at]; };
+    constexpr std::int64_t block = 128;
     std::vector<std::int64_t> slots;
-    for (auto at = index_.begin() + first * k_;
-         (at = std::find_if(at, index_.end(), is_before)) != index_.end();
-         at = index_.begin() + (slots.back() + 1) * k_) {
-      slots.push_back((at - index_.begin()) / k_);
+    for (std::int64_t begin = first * k_; begin < std::ssize(index_); begin += block) {
+      const std::int64_t end = std::min(begin + block, std::ssize(index_));
+      std::int64_t signs = 0;
+      for (std::int64_t at = begin; at < end; ++at) signs |= sign(at);
+      for (std::int64_t at = begin; signs < 0 && at < end; ++at) {
+        if (sign(at) < 0 && (slots.empty() || slots.back() != at / k_)) slots.push_back(at / k_);
+      }
     }
     return slots;
   }
@@ -77,12 +81,18 @@ class NeighborLists {
 
   [[nodiscard]] std::int64_t k() const { return k_; }
 
-  /// Appends the slots from `first` on, with distances times `unit`.
+  /// These append the slots from `first` on, with distances times `unit`.
+  void copy_distances(std::vector<double>& out, std::int64_t first, double unit) const {
+    const auto from = std::ssize(out);
+    out.insert(out.end(), distance_.begin() + first * k_, distance_.end());
+    for (double& distance : std::span(out).subspan(from)) distance *= unit;
+  }
+  void copy_indices(std::vector<std::int64_t>& out, std::int64_t first) const {
+    out.insert(out.end(), index_.begin() + first * k_, index_.end());
+  }
   void copy_to(StreamNeighbors& out, std::int64_t first, double unit) const {
-    const auto from = std::ssize(out.distance);
-    out.distance.insert(out.distance.end(), distance_.begin() + first * k_, distance_.end());
-    out.index.insert(out.index.end(), index_.begin() + first * k_, index_.end());
-    for (double& distance : std::span(out.distance).subspan(from)) distance *= unit;
+    copy_distances(out.distance, first, unit);
+    copy_indices(out.index, first);
   }
 
  private:

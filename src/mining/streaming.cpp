@@ -108,9 +108,19 @@ class StreamingProfile::Stream {
   }
 
   StreamNeighbors nearest(const Execution& execution) {
-    begin_read(execution);
-    if (start() > repaired_from_) repair(execution);
-    return copy_of(join_.nearest);
+    return copy_of(updated_nearest(execution));
+  }
+
+  std::vector<double> distance(const Execution& execution) {
+    std::vector<double> copy;
+    updated_nearest(execution).copy_distances(copy, join_.slot_of(start()), unit());
+    return copy;
+  }
+
+  std::vector<std::int64_t> index(const Execution& execution) {
+    std::vector<std::int64_t> copy;
+    updated_nearest(execution).copy_indices(copy, join_.slot_of(start()));
+    return copy;
   }
 
   const std::int64_t window;
@@ -254,6 +264,12 @@ class StreamingProfile::Stream {
     unread_ = 0;
   }
 
+  const NeighborLists& updated_nearest(const Execution& execution) {
+    begin_read(execution);
+    if (start() > repaired_from_) repair(execution);
+    return join_.nearest;
+  }
+
   /// Searches again for the windows that have lost a neighbour.
   void repair(const Execution& execution) {
     if (start() - repaired_from_ > std::max(history_ / 8, fewest_for_engine / 8)) {
@@ -317,6 +333,14 @@ StreamNeighbors StreamingProfile::right(const Execution& execution) {
 
 StreamNeighbors StreamingProfile::nearest(const Execution& execution) {
   return stream_->nearest(execution);
+}
+
+std::vector<double> StreamingProfile::distance(const Execution& execution) {
+  return stream_->distance(execution);
+}
+
+std::vector<std::int64_t> StreamingProfile::index(const Execution& execution) {
+  return stream_->index(execution);
 }
 
 MatrixProfile StreamingProfile::profile(const Execution& execution) {
