@@ -2,6 +2,9 @@
 
 The peers come from PyPI (pyscamp, stumpy). Each time is for a whole call after a warm-up, and
 Kalta's answer is checked against direct distances on a sample of rows.
+
+pyscamp fixes SCAMP's tile size at 128,000, which leaves threads and large GPUs idle. For --tiles,
+build it with `args.max_tile_size = atoi(getenv("SCAMP_TILE"))` in src/python/SCAMP_python.cpp.
 """
 
 from __future__ import annotations
@@ -40,6 +43,9 @@ class Case:
         return np.split(series(self.kind, sum(self.lengths)), self.lengths[:-1])
 
 
+Peer = Callable[[list[Floats], Case], object]
+
+
 def cliffs(length: int) -> list[Case]:
     """Return the joins at which a filter might do badly."""
     walk = Case("", "walk", (length,))
@@ -74,7 +80,7 @@ def time_kalta(case: Case, device: str, arguments: argparse.Namespace) -> dict[s
     return report
 
 
-def peer(name: str, arguments: argparse.Namespace) -> Callable[[list[Floats], Case], object]:
+def peer(name: str, arguments: argparse.Namespace) -> Peer:
     """Return the peer's double-precision join, on the same threads or on the GPU."""
     if name == "STUMPY":
         os.environ["NUMBA_NUM_THREADS"] = str(arguments.threads)
@@ -97,7 +103,7 @@ def peer(name: str, arguments: argparse.Namespace) -> Callable[[list[Floats], Ca
     )
 
 
-def time_peer(run: Callable[[list[Floats], Case], object], case: Case) -> float:
+def time_peer(run: Peer, case: Case) -> float:
     """Return the best time of as many runs as fit in a second."""
     joined = case.joined()
     run([values[: 2 * case.window] for values in joined], case)
@@ -106,6 +112,15 @@ def time_peer(run: Callable[[list[Floats], Case], object], case: Case) -> float:
         began = time.perf_counter()
         run(joined, case)
         seconds.append(time.perf_counter() - began)
+    return min(seconds)
+
+
+def time_best_tile(run: Peer, case: Case, tiles: list[int]) -> float:
+    """Return SCAMP's time at the best of these tile sizes. A tile must hold several windows."""
+    seconds = []
+    for tile in {max(tile, 4 * case.window) for tile in tiles}:
+        os.environ["SCAMP_TILE"] = str(tile)
+        seconds.append(time_peer(run, case))
     return min(seconds)
 
 
@@ -118,7 +133,10 @@ def compare(cases: list[Case], arguments: argparse.Namespace) -> Table:
     table = Table("Series", *columns, "First call, s", "Peak MB")
     ratios: list[list[float]] = []
     for case in cases:
-        theirs = [time_peer(run, case) for run in peers.values()]
+        theirs = [
+            time_best_tile(run, case, arguments.tiles) if name == "SCAMP" else time_peer(run, case)
+            for name, run in peers.items()
+        ]
         reports = [time_kalta(case, device, arguments) for device in arguments.devices]
         ours = [min(report["seconds"]) for report in reports]
         ratios.append([other / own for own in ours for other in theirs])
@@ -162,6 +180,7 @@ def main() -> None:
     parser.add_argument("--devices", nargs="+", default=["cpu"])
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--peers", nargs="*", default=["SCAMP"], choices=["SCAMP", "STUMPY"])
+    parser.add_argument("--tiles", type=int, nargs="+", default=[128_000], help="SCAMP's, to try")
     parser.add_argument("--runs", type=int, default=3, help="after the first call")
     parser.add_argument("--binaries", type=Path, default=BINARIES)
     add_chart_option(parser)
