@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
+#include <numeric>
 
 #include "kalta/surrogates.hpp"
-#include "mining/ranking.hpp"
 #include "mining/values.hpp"
 #include "scan/neighbors.hpp"
 #include "scan/stages.hpp"
@@ -24,20 +25,18 @@ double remoteness(double distance, std::int64_t window) {
   return std::log(std::max(distance * distance / (2.0 * window), 1e-12));
 }
 
-// That of the closest few pairs which share no window, in order.
-std::vector<double> closest_pairs(const MatrixProfile& profile) {
-  constexpr std::size_t wanted = 5;
-  std::vector<double> found;
-  mining::Vacancies vacancies(std::ssize(profile.distance));
-  for (const std::int64_t i : mining::ranked(profile.distance, mining::Order::lowest_first)) {
-    if (!vacancies.is_free(i) || !vacancies.is_free(profile.index[i])) continue;
-    found.push_back(remoteness(profile.distance[i], profile.window));
-    if (found.size() == wanted) break;
-    for (const std::int64_t start : {i, profile.index[i]}) {
-      vacancies.take(start - profile.window, start + profile.window);
-    }
-  }
-  return found;
+// Turns the closest pairs of stretches into those of series with `growth` times as many pairs. Such
+// minima follow Gumbel's law: they fall by its scale times the logarithm of the growth. The scale
+// is itself estimated from them, so they are spread further by the standard error of that fall.
+void extrapolate(std::vector<double>& closest, double growth) {
+  const auto count = static_cast<double>(closest.size());
+  const double mean = std::accumulate(closest.begin(), closest.end(), 0.0) / count;
+  double squares = 0;
+  for (const double value : closest) squares += (value - mean) * (value - mean);
+  const double deviation = std::sqrt(squares / std::max(count - 1, 1.0));
+  const double deviations = std::log(growth) * std::sqrt(6.0) / std::numbers::pi;
+  const double widening = std::sqrt(1 + deviations * (1.14 + 1.1 * deviations) / count);
+  for (double& value : closest) value = mean - deviations * deviation + widening * (value - mean);
 }
 
 }  // namespace
@@ -61,12 +60,7 @@ std::vector<double> motif_p_values(std::span<const double> values, std::int64_t 
   const auto stretch =
       values.subspan(std::clamp<std::int64_t>(centre - length / 2, 0, size - length), length);
 
-  // The closest pair of a long series is closer than that of a stretch of it, by the logarithm of
-  // the ratio of their pairs times the scale of the exponential. The gaps to the runners-up show
-  // that.
   std::vector<double> closest;
-  double gaps = 0;
-  double gap_count = 0;
   double own_pairs = pairs;
   Stages stages(execution);
   Execution on_cpu{.threads = execution.threads, .stop = execution.stop};
@@ -82,21 +76,19 @@ std::vector<double> motif_p_values(std::span<const double> values, std::int64_t 
     for (const MatrixProfile& profile :
          matrix_profiles(views, window, {.exclusion = exclusion_for(window)},
                          stages.until(static_cast<double>(done + count) / surrogates))) {
-      const std::vector<double> found = closest_pairs(profile);
-      if (found.empty()) return {};
-      closest.push_back(found.front());
-      for (const double value : found) gaps += found.back() - value;
-      gap_count += found.size() - 1.0;
+      const double least = std::ranges::min(profile.distance);
+      if (!std::isfinite(least)) return {};
+      closest.push_back(remoteness(least, window));
       own_pairs = pairs_within(profile.distance, window, length);
     }
   }
-  const double shift = gaps / std::max(gap_count, 1.0) * std::log(pairs / own_pairs);
+  extrapolate(closest, pairs / own_pairs);
 
   std::vector<double> p_values;
   for (const Motif& motif : motifs) {
     const double own = remoteness(motif.occurrences[1].distance, window);
     const auto as_close =
-        std::ranges::count_if(closest, [&](double value) { return value - shift <= own; });
+        std::ranges::count_if(closest, [&](double value) { return value <= own; });
     p_values.push_back((as_close + 1.0) / (surrogates + 1));
   }
   return p_values;

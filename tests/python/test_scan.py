@@ -84,6 +84,12 @@ def test_motifs_of_random_walks_are_seldom_significant():
     assert kalta.scan(walks[0], surrogates=0).motifs[0].p_value is None
 
 
+def test_p_values_stay_even_when_the_surrogates_are_shorter_than_the_series():
+    walks = np.random.default_rng(3).normal(size=(8, 9000)).cumsum(axis=1)
+    p_values = [kalta.scan(walk, 256, top=0, motifs=1).motifs[0].p_value for walk in walks]
+    assert 0.25 < np.mean(p_values) < 0.75
+
+
 def test_a_baseline_clears_good_data_and_flags_what_repeats_too_often_to_stand_out():
     good = cycles(seed=0)
     clean = [kalta.scan(cycles(1000, seed), baseline=good, motifs=0) for seed in range(1, 21)]
