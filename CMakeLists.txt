@@ -26,6 +26,7 @@ if(KALTA_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(benchmarks)
+  add_subdirectory(fuzz)
 endif()
 
 include(cmake/install.cmake)
