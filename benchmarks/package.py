@@ -1,4 +1,4 @@
-"""Time the package's first answer and a join on Dask, and project one of a billion points."""
+"""Time the package's first answer, its reader and a join on Dask, and project a billion points."""
 
 from __future__ import annotations
 
@@ -9,10 +9,14 @@ import pickle
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+import timeit
 from functools import partial
+from pathlib import Path
 
 import numpy as np
+from commands import make_file
 from distributed import Client
 from series import series
 from table import Table, add_chart_option, times
@@ -46,6 +50,15 @@ def first_answer(arguments: argparse.Namespace) -> None:
         peer = theirs, times(theirs / ours)
     table.add("Start, import and a first answer on 10,000 points", ours, *peer)
     table.chart(arguments.chart)
+
+
+def reading(rows: int = 3_000_000) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = make_file(Path(folder), rows)
+        seconds = min(timeit.repeat(partial(kalta.read_table, path), number=1, repeat=3))
+        megabytes = path.stat().st_size / 1e6
+    table = Table("Reading", "MB", "Seconds", "MB a second")
+    table.add(f"{rows:,} rows of an ISO time and a value", megabytes, seconds, megabytes / seconds)
 
 
 def local_cluster(length: int, workers: int) -> float:
@@ -112,6 +125,8 @@ def main() -> None:
     add_chart_option(parser)
     arguments = parser.parse_args()
     first_answer(arguments)
+    print()
+    reading()
     print()
     core_rate = local_cluster(arguments.length, arguments.workers)
     print()

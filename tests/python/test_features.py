@@ -203,9 +203,11 @@ def test_agrees_with_tsfresh():
 
     ours = features.extract(list(rows.values()), settings)
     assert sorted(ours) == sorted(theirs) == sorted(features.column_names())
+    # tsfresh takes these two from pandas, whose versions differ on a constant series.
+    unsettled = TIES | {"zeros": ("skewness", "kurtosis")}
     wrong = {
         name: wrong_columns(
-            ours.names, row, theirs.loc[name, ours.names].to_numpy(), TIES.get(name, ())
+            ours.names, row, theirs.loc[name, ours.names].to_numpy(), unsettled.get(name, ())
         )
         for name, row in zip(rows, ours.matrix, strict=True)
     }
