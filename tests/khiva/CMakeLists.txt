@@ -1,3 +1,8 @@
+# ThreadSanitizer cannot be combined with AddressSanitizer.
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
+  return()
+endif()
+
 # The adapter once more, under the sanitizers, for test_sanitized.py. One unoptimised translation
 # unit is the cheapest to compile.
 get_target_property(sources khiva_c SOURCES)
