@@ -67,7 +67,8 @@ class RealCurand {
  private:
   static void* library() {
     static void* const handle = [] {
-      void* found = dlopen(KALTA_REAL_CURAND, RTLD_LAZY);
+      // An empty name would open the program itself.
+      void* found = *KALTA_REAL_CURAND == '\0' ? nullptr : dlopen(KALTA_REAL_CURAND, RTLD_LAZY);
       return found != nullptr ? found : dlopen("libcurand.so.10", RTLD_LAZY);
     }();
     return handle;
