@@ -94,7 +94,7 @@ def test_exit_while_daemon_threads_compute(series):
     code = f"""
         def work():
             while True:
-                profile({series}, progress=lambda _: time.sleep(0.001))
+                profile({series}, progress=lambda _: time.sleep(0.05))
 
         for _ in range(2):
             threading.Thread(target=work, daemon=True).start()
