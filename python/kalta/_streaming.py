@@ -21,7 +21,6 @@ from kalta._result import Result, axes, check_pickle_version, frame
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from numpy.typing import NDArray
     from pandas import DataFrame
 
 T = TypeVar("T")
@@ -29,7 +28,7 @@ PICKLE_VERSION = 1
 
 
 def _as_points(values: SeriesLike) -> Values:
-    if isinstance(values, float):  # The usual call, which the checks below would slow by a third.
+    if isinstance(values, float):  # The usual call, and one that needs none of the checks below.
         return np.array((values,))
     is_single = isinstance(values, numbers.Number | np.generic) or getattr(values, "ndim", 1) == 0
     return as_series(np.reshape(np.asarray(values), 1) if is_single else values, "values")
@@ -155,7 +154,7 @@ class StreamingProfile:
         """`start`, `distance` and `index` at once."""
         return self._neighbors(*self._compute(core.Stream.nearest))
 
-    def _k_each(self, flat: NDArray[Any]) -> NDArray[Any]:
+    def _k_each(self, flat: Values) -> Values:
         return flat.reshape(-1, k) if (k := self._options["k"]) > 1 else flat
 
     def _neighbors(self, start: int, distance: Floats, index: Integers) -> StreamNeighbors:
