@@ -94,6 +94,8 @@ int main(int count, char** words) {
   app.add_flag("--avx2", arguments.avx2, "Use nothing wider");
   app.add_option("--least-grade", arguments.tuning.least_grade, "1 for float64, 2 to walk");
   app.add_flag("!--no-tensor-cores", arguments.tuning.tensor_cores);
+  app.add_flag_callback("--no-screen",
+                        [&] { arguments.tuning.screening = kalta::profile::Screening::never; });
   app.add_option("--output", arguments.output, "For the raw distances, then the raw indices");
   CLI11_PARSE(app, count, words);
   try {

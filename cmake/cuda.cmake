@@ -12,7 +12,8 @@ if(KALTA_CUDA AND CMAKE_CUDA_COMPILER)
     return()
   endif()
   # Machine code for the data-centre chips. Other GPUs compile the nearest PTX on first use.
-  set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90 CACHE STRING "CUDA architectures")
+  set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90a-real 90-virtual
+      CACHE STRING "CUDA architectures")
   set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
   set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
   enable_language(CUDA)

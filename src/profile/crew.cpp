@@ -11,6 +11,7 @@
 #include "backend/cpu/profile/sweep.hpp"
 #include "backend/memory.hpp"
 #include "kalta/error.hpp"
+#include "profile/gpu_arena.hpp"
 #include "profile/gpu_kernels.hpp"
 #include "profile/gpu_searcher.hpp"
 #include "profile/tiles.hpp"
@@ -25,6 +26,9 @@ constexpr double opencl_speed = 3e12;
 constexpr double h100_multiprocessors = 132;
 /// Allocating, and the launches of even the smallest tile.
 constexpr double gpu_overhead_seconds = 0.03;
+
+/// The pairs of the smallest job that repays a screen's launches.
+constexpr double least_screened = 0x1p27;
 
 /// Ranks have room for a side of twice this.
 constexpr std::int64_t longest_side = 1 << 20;
@@ -55,13 +59,18 @@ Crew cpu_crew(const Device& device, Settings settings, int threads) {
   return {device, settings, cpu_threads(device, threads), core_speed, 0.002};
 }
 
-Crew gpu_crew(const Device& device, Settings settings, double cells) {
+Crew gpu_crew(const Device& device, Settings settings, double cells, Screening screening) {
+  const bool is_worth_trying = screening == Screening::always ||
+                               (screening == Screening::where_it_pays && cells >= least_screened);
+  if (is_worth_trying && settings.reach.height >= shortest_height && can_screen(device)) {
+    settings.screen = plan_screen(settings.metric);
+  }
   const double speed = device.is_gpu() ? cuda_speed * device.compute_units() / h100_multiprocessors
                                        : 1e9 * device.compute_units();
   const std::int64_t budget = detail::memory_budget_bytes(device);
   // A second worker keeps the device busy while the first copies and merges.
   int workers = device.is_gpu() && cells / speed > 0.05 ? 2 : 1;
-  while (workers * gpu_searcher_bytes(settings) > budget) {
+  while (workers * GpuArena(settings).bytes > budget) {
     if (settings.longest_side > shortest_side) {
       settings.longest_side =
           static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(settings.longest_side) / 2);
@@ -70,10 +79,11 @@ Crew gpu_crew(const Device& device, Settings settings, double cells) {
           "matrix_profile: {} may use {:.3g} GB, but a window of {} needs {:.3g} GB; raise the "
           "memory budget",
           device.id(), static_cast<double>(budget) / 1e9, settings.metric.window,
-          static_cast<double>(gpu_searcher_bytes(settings)) / 1e9));
+          static_cast<double>(GpuArena(settings).bytes) / 1e9));
     }
   }
-  return {device, settings, workers, speed / workers, 0.05};
+  double least_side = device.is_gpu() ? 128.0 * settings.metric.window : 0;
+  return {device, settings, workers, speed / workers, 0.05, least_side * least_side};
 }
 
 }  // namespace
@@ -86,7 +96,7 @@ Device device_for(double cells, const Device& requested) {
                                 .fp64_bound = false});
 }
 
-std::vector<Crew> plan_crews(const Join& join, const Execution& execution) {
+std::vector<Crew> plan_crews(const Join& join, const Execution& execution, const Tuning& tuning) {
   const Tile whole = whole_tile(join);
   const double cells = whole.cells();
   const std::vector<Device> members = device_for(cells, execution.device).members();
@@ -102,7 +112,7 @@ std::vector<Crew> plan_crews(const Join& join, const Execution& execution) {
   std::vector<Crew> crews;
   for (const Device& member : members) {
     crews.push_back(is_cpu(member) ? cpu_crew(member, settings, execution.threads)
-                                   : gpu_crew(member, settings, cells));
+                                   : gpu_crew(member, settings, cells, tuning.screening));
   }
   return crews;
 }

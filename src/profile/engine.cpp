@@ -52,7 +52,7 @@ Outcome compute(const Request& request, const Execution& execution, const Tuning
   Outcome outcome;
   cpu::run_in_arena(execution.device, execution.threads, [&] {
     Join join = prepare_join(request, monitor);
-    std::vector<Crew> crews = plan_crews(join, execution);
+    std::vector<Crew> crews = plan_crews(join, execution, tuning);
     std::optional<Checkpoint> checkpoint;
     std::optional<State> resumed;
     if (!request.options.checkpoint.empty()) {

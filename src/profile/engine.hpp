@@ -2,23 +2,15 @@
 
 // kalta::matrix_profile with the controls and counts that tests and benchmarks need.
 
-#include <limits>
 #include <string>
 #include <vector>
 
 #include "kalta/matrix_profile.hpp"
 #include "profile/request.hpp"
 #include "profile/sweeps.hpp"
+#include "profile/tuning.hpp"
 
 namespace kalta::profile {
-
-/// None of these changes the result.
-struct Tuning {
-  /// Use no cheaper arithmetic than this.
-  std::int32_t least_grade = kernels::GRADE_FLOAT32;
-  bool tensor_cores = true;
-  double most_tile_cells = std::numeric_limits<double>::infinity();
-};
 
 struct Report {
   struct Share {

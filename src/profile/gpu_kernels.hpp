@@ -13,8 +13,9 @@ namespace kalta::profile {
 inline constexpr std::int32_t widest_gpu_block = 512;
 static_assert(widest_gpu_block + 2 * kernels::STEP_GROUP <= kernels::LEAD_WINDOWS);
 
-/// See kernels/profile/gpu_sweep.h and gpu_settle.h.
-enum class GpuKernel { prepare, pool, sweep, bound, settle, freeze, walk };
+/// See kernels/profile/gpu_sweep.h and gpu_settle.h. The last four are the screen's, which only
+/// CUDA has.
+enum class GpuKernel { prepare, pool, sweep, bound, sift, settle, freeze, walk, cores, bars, screen, follow };
 
 /// Which build of `prepare`, `pool` and `sweep` to run.
 struct Variant {
@@ -31,7 +32,7 @@ class GpuKernels {
   GpuKernels& operator=(const GpuKernels&) = delete;
   virtual ~GpuKernels() = default;
 
-  /// The size of a group, but for the tensor-core sweep.
+  /// The size of a group, but for the tensor-core sweep and the screen.
   [[nodiscard]] virtual std::int32_t lanes() const = 0;
   [[nodiscard]] virtual bool has_tensor_cores() const = 0;
 

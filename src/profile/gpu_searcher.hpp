@@ -5,14 +5,14 @@
 
 #include "kalta/device.hpp"
 #include "profile/searcher.hpp"
+#include "profile/tuning.hpp"
 
 namespace kalta::profile {
 
-/// The device memory that one searcher holds.
-std::int64_t gpu_searcher_bytes(const Settings& settings);
+bool can_screen(const Device& device);
 
 /// Searches on a CUDA or OpenCL device, for the thread that calls this.
 std::unique_ptr<Searcher> make_gpu_searcher(const Device& device, const Settings& settings,
-                                            bool use_tensor_cores);
+                                            const Tuning& tuning);
 
 }  // namespace kalta::profile

@@ -16,7 +16,6 @@ using kernels::NOISE_BLOCK;
 /// The share of a seed's square that error may be. Higher, and sweeps pass on pairs that are then
 /// measured in vain; lower, and more of them run in float64. Chosen on the sensor benchmark.
 constexpr double error_share = 0.1;
-constexpr std::int32_t shortest_height = 128;
 
 /// Whether sweeps in `precision` are valid for window `i`, and err by at most `allowed` in a
 /// square.

@@ -16,6 +16,9 @@ struct Reach {
   std::int32_t width = 0;
 };
 
+/// No reach is lower, unless the series is shorter.
+inline constexpr std::int32_t shortest_height = 128;
+
 enum class Arithmetic { float32, float64, float64_tensor };
 
 kernels::Precision precision_of(Arithmetic arithmetic, const Metric& metric, Reach reach);

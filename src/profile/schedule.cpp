@@ -23,6 +23,8 @@ using Clock = std::chrono::steady_clock;
 
 /// Progress moves, and a failure costs, a tile at a time.
 constexpr double longest_tile_seconds = 0.5;
+/// For a device that would only get slower with smaller tiles.
+constexpr double outsize_tile_seconds = 8;
 /// The time between checkpoints doubles from the first of these to the second.
 constexpr double first_checkpoint_seconds = 1;
 constexpr double longest_checkpoint_seconds = 30;
@@ -143,6 +145,7 @@ class Scheduler {
     double seconds = is_alone ? longest_tile_seconds
                               : std::clamp(queue_.cells() / total_speed / 2,
                                            member.crew.least_tile_seconds, longest_tile_seconds);
+    seconds = std::clamp(member.crew.least_tile_cells / member.speed, seconds, outsize_tile_seconds);
     if (plan_.seconds) seconds = std::min(seconds, *plan_.seconds / 16);
     const std::optional<Tile> tile =
         queue_.take(std::min(seconds * member.speed, plan_.tuning.most_tile_cells),

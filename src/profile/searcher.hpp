@@ -3,14 +3,18 @@
 // What the planner asks of a back end.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "core/monitor.hpp"
 #include "kernels/profile/block.h"
 #include "profile/noise.hpp"
+#include "profile/screen_plan.hpp"
+#include "profile/tiles.hpp"
 #include "profile/windows.hpp"
 
 namespace kalta::profile {
@@ -83,6 +87,8 @@ struct Settings {
   Reach reach;
   /// Of any tile, without the lead.
   std::int64_t longest_side = 0;
+  /// Set if the device tries a screen before it sweeps.
+  std::optional<ScreenPlan> screen;
 };
 
 /// Whether a sweep over so many windows passes on so many pairs that the next grade would be
@@ -106,6 +112,9 @@ inline double worth_measuring(const Sweep& sweep, const Settings& settings, std:
   return static_cast<double>(windows) + sweep.pairs / (settings.metric.window + 64);
 }
 
+/// For each side of a tile, the windows for which a screen did not search, in order.
+using Leftovers = std::array<std::vector<Range>, 2>;
+
 /// Searches one tile at a time, for one thread.
 class Searcher {
  public:
@@ -122,6 +131,13 @@ class Searcher {
 
   /// Returns false if it gave up because it was flooded. A walk never does.
   virtual bool sweep(const Sweep& sweep, Effort& effort, detail::Monitor& monitor) = 0;
+
+  /// Covers the pairs of a float64 sweep, which needs no strips or blocks, by a screen. Returns
+  /// nothing if it has none, or gave up.
+  virtual std::optional<Leftovers> screen(const Sweep& /*sweep*/, Effort& /*effort*/,
+                                          detail::Monitor& /*monitor*/) {
+    return std::nullopt;
+  }
 
   /// Leaves the results in the sides' ranks.
   virtual void finish() = 0;

@@ -16,6 +16,12 @@ using kernels::STEP_GROUP;
 
 std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
+std::int64_t total_size(const std::vector<Range>& ranges) {
+  std::int64_t total = 0;
+  for (const Range& range : ranges) total += range.size();
+  return total;
+}
+
 /// A side's windows as runs of one grade.
 class Runs {
  public:
@@ -39,9 +45,7 @@ class Runs {
   }
 
   [[nodiscard]] std::int64_t count(kernels::Selection selection) const {
-    std::int64_t total = 0;
-    for (const Range& range : select(selection)) total += range.size();
-    return total;
+    return total_size(select(selection));
   }
 
  private:
@@ -103,9 +107,13 @@ class TileSearch {
 
   Efforts run() {
     const auto last = static_cast<std::int32_t>(task_.sides.size() - 1);
-    const std::int32_t bulk = bulk_grade();
+    std::int32_t bulk = bulk_grade();
     searcher_.start(task_.sides);
-    sweep({bulk, 0, last, {0, bulk}, {0, bulk}}, task_.is_triangle);
+    if (bulk < GRADE_RESTART && screen(last)) {
+      bulk = GRADE_FLOAT64;
+    } else {
+      sweep({bulk, 0, last, {0, bulk}, {0, bulk}}, task_.is_triangle);
+    }
     // The few windows of a dearer grade serve as rows, whichever side they are on.
     for (std::int32_t grade = bulk + 1; grade <= GRADE_RESTART; ++grade) {
       sweep({grade, 0, last, {grade, grade}, {0, grade}}, false);
@@ -131,6 +139,10 @@ class TileSearch {
     return std::max(grade, task_.least_grade);
   }
 
+  [[nodiscard]] std::int64_t columns_of(const Sweep& sweep) const {
+    return task_.sides[sweep.column_side].side.size - LEAD_WINDOWS;
+  }
+
   void exclude(Sweep& sweep, bool is_triangle) const {
     const auto local = [](std::int64_t difference) {
       constexpr std::int64_t beyond_any_tile = 1 << 30;
@@ -141,13 +153,31 @@ class TileSearch {
     sweep.layout.excluded_to = local(zone.to);
   }
 
-  void sweep(Sweep sweep, bool is_triangle) {
-    const std::vector<Range> rows = runs_[sweep.row_side].select(sweep.rows);
+  /// Covers all pairs but those of a walk. Returns false if there is no screen, or it gave up.
+  bool screen(std::int32_t last) {
+    const kernels::Selection swept{0, GRADE_FLOAT64};
+    Sweep all{GRADE_FLOAT64, 0, last, swept, swept};
+    exclude(all, task_.is_triangle);
+    all.pairs = static_cast<double>(runs_.front().count(swept) * columns_of(all)) /
+                (task_.is_triangle ? 2 : 1);
+    if (all.pairs == 0) return true;
+    const std::optional<Leftovers> left = searcher_.screen(all, efforts_.back(), monitor_);
+    if (!left) return false;
+    for (std::int32_t side = 0; side <= last; ++side) {
+      sweep({GRADE_FLOAT64, side, last - side, swept, swept}, left->at(side), false);
+    }
+    return true;
+  }
+
+  void sweep(const Sweep& all, bool is_triangle) {
+    sweep(all, runs_[all.row_side].select(all.rows), is_triangle);
+  }
+
+  void sweep(Sweep sweep, const std::vector<Range>& rows, bool is_triangle) {
     if (rows.empty() || runs_[sweep.column_side].count(sweep.columns) == 0) return;
-    const std::int64_t columns = task_.sides[sweep.column_side].side.size - LEAD_WINDOWS;
+    const std::int64_t columns = columns_of(sweep);
     exclude(sweep, is_triangle);
-    sweep.pairs = static_cast<double>(runs_[sweep.row_side].count(sweep.rows) * columns) /
-                  (is_triangle ? 2 : 1);
+    sweep.pairs = static_cast<double>(total_size(rows) * columns) / (is_triangle ? 2 : 1);
     for (bool done = false; !done; ++sweep.grade) {
       const Shape shape = searcher_.shape(sweep.grade);
       lay_strips(sweep, rows, columns, is_triangle, settings_, shape);

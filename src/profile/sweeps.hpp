@@ -8,8 +8,8 @@
 
 namespace kalta::profile {
 
-/// What each grade of kernel did, sweeps that gave up included.
-using Efforts = std::array<Effort, kernels::GRADE_RESTART + 1>;
+/// What each grade of sweep did, and last the screen, those that gave up included.
+using Efforts = std::array<Effort, kernels::GRADE_RESTART + 2>;
 
 struct TileTask {
   /// Rows and columns, or one side that is both.

@@ -18,7 +18,7 @@ TileWorker::TileWorker(const Join& join, const Crew& crew, const Tuning& tuning,
       mutex_(mutex),
       searcher_(crew.device.backend() == Backend::cpu
                     ? cpu::make_searcher(crew.settings)
-                    : make_gpu_searcher(crew.device, crew.settings, tuning.tensor_cores)) {}
+                    : make_gpu_searcher(crew.device, crew.settings, tuning)) {}
 
 Nearest* TileWorker::nearest_of(std::size_t side) const {
   if (side < nearest_.size()) return &nearest_[side];

@@ -9,7 +9,7 @@
 
 namespace kalta::profile {
 
-/// Slots from `begin`, a multiple of NOISE_BLOCK, up to `end`.
+/// Slots from `begin` up to `end`.
 struct Range {
   std::int64_t begin = 0;
   std::int64_t end = 0;
@@ -18,7 +18,8 @@ struct Range {
   bool operator==(const Range&) const = default;
 };
 
-/// A part of a join that needs nothing but its own rows and columns.
+/// A part of a join that needs nothing but its own rows and columns. Each begins at a multiple of
+/// NOISE_BLOCK.
 struct Tile {
   Range rows;
   Range columns;

@@ -99,7 +99,7 @@ TEST_P(LongSeries, IsExactAroundEachFaultWithMostCellsInTheFastKernel) {
   const auto [question, rows] = long_question(200'000, GetParam());
   const auto [profile, report, none] = ask(question);
   EXPECT_TRUE(is_exact(question, profile, rows));
-  const auto& [single, wide, walked] = report.efforts;
+  const auto& [single, wide, walked, screened] = report.efforts;
   EXPECT_GT(single.cells + wide.cells, 10 * walked.cells);
   EXPECT_GT(walked.cells, 0);
   EXPECT_LT(single.measured + wide.measured + walked.measured, 20.0 * 200'000);

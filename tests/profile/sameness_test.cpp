@@ -3,6 +3,10 @@
 
 #include <hwy/targets.h>
 
+#include <cmath>
+#include <numbers>
+
+#include "profile/gpu_searcher.hpp"
 #include "profile/questions.hpp"
 #include "support/devices.hpp"
 
@@ -48,8 +52,9 @@ profile::Efforts expect_same_as_cpu(const std::vector<Question>& questions,
 using EachDevice = DeviceTest;
 
 TEST_P(EachDevice, MatchesOnTheHardSeriesWithEveryKernel) {
-  for (const profile::Effort& effort : expect_same_as_cpu(hard_questions(), {device()})) {
-    EXPECT_GT(effort.cells, 0);
+  const profile::Efforts efforts = expect_same_as_cpu(hard_questions(), {device()});
+  for (const std::int32_t grade : {GRADE_FLOAT32, GRADE_FLOAT64, GRADE_RESTART}) {
+    EXPECT_GT(efforts.at(grade).cells, 0) << grade;
   }
 }
 
@@ -63,9 +68,9 @@ TEST_P(EachDevice, MatchesOnALongSeries) {
     return (is_slow ? long_question(12'000, normalize, 2) : long_question(200'000, normalize))
         .question;
   };
-  const auto [single, wide, walked] =
+  const auto [single, wide, walked, screened] =
       expect_same_as_cpu({question(true), question(false)}, {device()});
-  EXPECT_GT(single.cells + wide.cells, walked.cells);
+  EXPECT_GT(single.cells + wide.cells + screened.cells, walked.cells);
 }
 
 KALTA_TEST_ON_DEVICES(EachDevice,
@@ -94,6 +99,24 @@ TEST_P(EachBackend, MatchesInSmallTiles) {
   expect_same_as_cpu(hard_questions(), {device()}, {.most_tile_cells = 1});
 }
 
+/// On a GPU their suspects wait. A wave with a little noise leaves more in doubt than can.
+TEST_P(EachBackend, MatchesWithLongWindows) {
+  Dice dice(6);
+  Series wave = dice.noise(4000);
+  for (std::int64_t t = 0; t < std::ssize(wave); ++t) {
+    wave[t] = 1e-6 * wave[t] + std::sin(static_cast<double>(t % 20) * std::numbers::pi / 10);
+  }
+  std::vector<Question> questions;
+  for (const bool normalize : {true, false}) {
+    for (const Series& series : {wave, dice.noise(4000), faulty_series(6000, dice)}) {
+      questions.push_back({series, 512, {}, {.normalize = normalize}});
+    }
+    questions.push_back({dice.walk(2000), 700, dice.walk(5000), {.normalize = normalize}});
+  }
+  expect_same_as_cpu(questions, {device()});
+  expect_same_as_cpu(questions, {device()}, {.least_grade = GRADE_FLOAT64});
+}
+
 /// Small enough for Oclgrind and compute-sanitizer, and it launches every build of every kernel.
 TEST_P(EachBackend, MatchesOnATinySeries) {
   Dice dice(2);
@@ -107,6 +130,7 @@ TEST_P(EachBackend, MatchesOnATinySeries) {
   for (const std::int32_t grade : {GRADE_FLOAT32, GRADE_FLOAT64, GRADE_RESTART}) {
     EXPECT_GT(expect_same_as_cpu(questions, {device()}, {.least_grade = grade}).at(grade).cells, 0);
   }
+  expect_same_as_cpu({{dice.noise(515), 512, dice.noise(550)}}, {device()});
   if (device().backend() == Backend::cuda) {
     expect_same_as_cpu(questions, {device()},
                        {.least_grade = GRADE_FLOAT64, .tensor_cores = false});
@@ -114,6 +138,87 @@ TEST_P(EachBackend, MatchesOnATinySeries) {
 }
 
 KALTA_TEST_ON_DEVICES(EachBackend, std::vector<std::string>{"cpu", "cuda:0", "opencl:0"});
+
+class Screen : public DeviceTest {
+ protected:
+  static constexpr profile::Tuning always{.screening = profile::Screening::always};
+
+  void SetUp() override {
+    DeviceTest::SetUp();
+    if (!IsSkipped() && !profile::can_screen(device())) GTEST_SKIP() << "it has no tensor cores";
+  }
+
+  /// The share of the pairs that the screen took.
+  double screened_share(const std::vector<Question>& questions, const profile::Tuning& tuning) {
+    const auto [single, wide, walked, screened] = expect_same_as_cpu(questions, {device()}, tuning);
+    return screened.cells / (single.cells + wide.cells + walked.cells + screened.cells);
+  }
+};
+
+TEST_P(Screen, MatchesOnTheHardSeries) {
+  std::vector<Question> questions = hard_questions();
+  std::erase_if(questions, [](const Question& question) { return !question.options.normalize; });
+  for (Question& question : questions) question.window = std::max<std::int64_t>(question.window, 32);
+  EXPECT_GT(screened_share(questions, always), 0.5);
+  profile::Tuning small_tiles = always;
+  small_tiles.most_tile_cells = 1;
+  EXPECT_GT(screened_share(questions, small_tiles), 0.5);
+}
+
+TEST_P(Screen, MatchesOnMixturesOfFaults) {
+  std::vector<Question> questions;
+  for (Question& question : random_questions(600)) {
+    question.options.normalize = true;
+    if (question.window >= 32) questions.push_back(std::move(question));
+  }
+  EXPECT_GT(screened_share(questions, always), 0.3);
+}
+
+TEST_P(Screen, MatchesWithEveryNumberOfFeatures) {
+  Dice dice(3);
+  for (const std::int64_t window : {33, 66, 67, 100, 200, 256, 267, 390, 512, 700, 3000}) {
+    Series faulty = dice.walk(30'000);
+    for (int fault = 0; fault < fault_kinds; ++fault) {
+      add_fault(faulty, fault, 14'000 + 1200 * fault, 300, dice);
+    }
+    const std::vector<Question> questions{
+        {dice.noise(20'000), window},
+        {faulty, window},
+        {dice.walk(9000), window, dice.walk(25'000)},
+        {dice.walk(12'000), window, {}, {.k = 3, .left_right = true}}};
+    EXPECT_GT(screened_share(questions, always), 0.3) << window;
+  }
+}
+
+/// Averaging leaves little of noise, so every pair of long windows is a hit.
+TEST_P(Screen, GivesWayToSweepsWhereItRulesOutLittle) {
+  Dice dice(4);
+  EXPECT_GT(screened_share({{dice.walk(300'000), 2048}}, {}), 0.9);
+  EXPECT_LT(screened_share({{dice.noise(300'000), 2048}}, {}), 0.5);
+}
+
+/// A core says nothing of a window that has a spike just outside it.
+TEST_P(Screen, LeavesWindowsWithSpikesToASweep) {
+  Dice dice(8);
+  Series spiky = dice.noise(200'000);
+  for (std::int64_t t = 5000; t < std::ssize(spiky); t += 10'000) spiky[t] = 1000;
+  for (const Question& question : {Question{spiky, 256}, Question{dice.noise(150'000), 256, spiky},
+                                   Question{spiky, 256, dice.noise(150'000)}}) {
+    EXPECT_GT(screened_share({question}, {}), 0.5);
+  }
+  EXPECT_GT(expect_same_as_cpu({{spiky, 256}}, {device()})[GRADE_FLOAT64].cells, 0);
+}
+
+/// Small enough for compute-sanitizer, and it launches every build of every kernel.
+TEST_P(Screen, MatchesOnATinySeries) {
+  Dice dice(5);
+  for (const std::int64_t window : {40, 100, 190, 256, 380, 2100}) {
+    const Series a = dice.walk(2 * window + 700);
+    EXPECT_EQ(screened_share({{a, window}, {a, window, dice.walk(window + 300)}}, always), 1);
+  }
+}
+
+KALTA_TEST_ON_DEVICES(Screen, std::vector<std::string>{"cuda:0"});
 
 TEST(Threads, ChangeNothing) {
   const Question question = long_question(40'000, true, fault_kinds).question;

@@ -96,8 +96,9 @@ KALTA_FN double excluded_sum(struct Metric metric, struct Precision precision) {
 }
 
 /// With P the correlation to beat and r the slack, sqrt(P^2 - r[i]^2) * sqrt(1 - r[j]^2) is at most
-/// P - r[i] * r[j], by Cauchy and Schwarz. Grading keeps r under 1/8, so the second root is
-/// above 1 / 1.01.
+/// P - r[i] * r[j], by Cauchy and Schwarz. That is loose for a P near r[i], as in long windows of
+/// noise. But grading keeps r under 1/8, so P - r[i] / 8 serves too, and the second root is above
+/// 1 / 1.01.
 KALTA_FN double own_threshold(struct Metric metric, struct Precision precision, double norm,
                               struct Gauge gauge, double ceiling) {
   if (ceiling < 0) return out_of_reach(metric, precision, norm);
@@ -106,8 +107,10 @@ KALTA_FN double own_threshold(struct Metric metric, struct Precision precision, 
                -out_of_reach(metric, precision, norm));
   }
   const double correlation = max(1 - ceiling / 2, -1.5);
-  if (correlation <= gauge.slack) return norm * 1.01 * (correlation - gauge.slack);
-  return norm * sqrt((correlation - gauge.slack) * (correlation + gauge.slack));
+  const double lowered = correlation - gauge.slack / 8;
+  if (lowered <= 0) return norm * 1.01 * lowered;
+  const double square = (correlation - gauge.slack) * (correlation + gauge.slack);
+  return norm * sqrt(max(square, lowered * lowered));
 }
 
 KALTA_FN double partner_threshold(struct Metric metric, struct Precision precision, double norm,

@@ -39,10 +39,14 @@ KALTA_GPU_FN void prepare_operand(KALTA_GLOBAL u8* memory, const struct Launch* 
   const i64 i = is_row ? index : index - launch->row_operand_count;
   if (!is_row && i >= STEP_GROUP * launch->column_pitch) return;
   const struct SideOffsets at = is_row ? launch->rows : launch->columns;
-  const double ceiling =
-      ceiling_of(launch->metric, i < at.size ? *rank_to_beat(memory, launch, at, i) : 0);
-  if (i < at.size && (is_row || launch->rows.ranks != launch->columns.ranks)) {
-    KALTA_AT(double, at.ceilings)[i] = ceiling;
+  double ceiling = ceiling_of(launch->metric, 0);
+  if (i < at.size && launch->waiting > 0) {
+    ceiling = KALTA_AT(double, at.ceilings)[i];
+  } else if (i < at.size) {
+    ceiling = ceiling_of(launch->metric, *rank_to_beat(memory, launch, at, i));
+    if (is_row || launch->rows.ranks != launch->columns.ranks) {
+      KALTA_AT(double, at.ceilings)[i] = ceiling;
+    }
   }
   const struct Operand operand =
       operand_of(launch->metric, launch->precision, side_at(memory, at),

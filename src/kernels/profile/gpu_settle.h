@@ -24,14 +24,18 @@ KALTA_GPU_FN struct Interval suspect_interval(KALTA_GLOBAL u8* memory, const str
       gauge_of(metric, launch->precision, side_at(memory, launch->columns), suspect.column));
 }
 
-/// Lowers ceilings to the suspects' upper bounds, which holds only if k is 1. Doubles that are not
+/// Lowers ceilings to a suspect's upper bound, which holds only if k is 1. Doubles that are not
 /// negative order as integers do, and a negative ceiling is a negative integer.
+KALTA_GPU_FN void lower_ceilings(KALTA_GLOBAL u8* memory, const struct Launch* launch,
+                                 struct Suspect suspect, double high) {
+  KALTA_ATOMIC_MIN_SIGNED(KALTA_AT(i64, launch->rows.ceilings) + suspect.row, as_ulong(high));
+  KALTA_ATOMIC_MIN_SIGNED(KALTA_AT(i64, launch->columns.ceilings) + suspect.column, as_ulong(high));
+}
+
 KALTA_GPU_FN void bound_suspect(KALTA_GLOBAL u8* memory, const struct Launch* launch, i64 index) {
   if (!has_suspect(memory, launch, index)) return;
   const struct Suspect suspect = KALTA_AT(struct Suspect, launch->suspects)[index];
-  const u64 high = as_ulong(suspect_interval(memory, launch, suspect).high);
-  KALTA_ATOMIC_MIN_SIGNED(KALTA_AT(i64, launch->rows.ceilings) + suspect.row, high);
-  KALTA_ATOMIC_MIN_SIGNED(KALTA_AT(i64, launch->columns.ceilings) + suspect.column, high);
+  lower_ceilings(memory, launch, suspect, suspect_interval(memory, launch, suspect).high);
 }
 
 /// Each place keeps the lesser rank and passes the greater on, so the list ends up the same however
@@ -53,15 +57,25 @@ KALTA_GPU_FN void measure_and_rank(KALTA_GLOBAL u8* memory, const struct Launch*
   KALTA_ATOMIC_ADD(&KALTA_AT(struct Counters, launch->counters)->measured, 1);
 }
 
-/// Measures the suspects that the new ceilings do not rule out.
-KALTA_GPU_FN void settle_suspect(KALTA_GLOBAL u8* memory, const struct Launch* launch, i64 index) {
-  if (!has_suspect(memory, launch, index)) return;
+/// Whether a place in the list holds a suspect that the ceilings do not rule out.
+KALTA_GPU_FN bool is_in_doubt(KALTA_GLOBAL u8* memory, const struct Launch* launch, i64 index) {
+  if (!has_suspect(memory, launch, index)) return false;
   const struct Suspect suspect = KALTA_AT(struct Suspect, launch->suspects)[index];
   const double ceiling = max(KALTA_AT(double, launch->rows.ceilings)[suspect.row],
                              KALTA_AT(double, launch->columns.ceilings)[suspect.column]);
-  if (suspect_interval(memory, launch, suspect).low <= ceiling) {
-    measure_and_rank(memory, launch, suspect.row, suspect.column);
-  }
+  return suspect_interval(memory, launch, suspect).low <= ceiling;
+}
+
+KALTA_GPU_FN void sift_suspect(KALTA_GLOBAL u8* memory, const struct Launch* launch, i64 index) {
+  if (!is_in_doubt(memory, launch, index)) return;
+  const i64 place = KALTA_ATOMIC_ADD(&KALTA_AT(struct Counters, launch->counters)->suspects, 1);
+  KALTA_AT(struct Suspect, launch->sifted)[place] = KALTA_AT(struct Suspect, launch->suspects)[index];
+}
+
+KALTA_GPU_FN void settle_suspect(KALTA_GLOBAL u8* memory, const struct Launch* launch, i64 index) {
+  if (!is_in_doubt(memory, launch, index)) return;
+  const struct Suspect suspect = KALTA_AT(struct Suspect, launch->suspects)[index];
+  measure_and_rank(memory, launch, suspect.row, suspect.column);
 }
 
 /// Copies the ranks, so that a walk can read them without an atomic operation on every pair.

@@ -16,6 +16,16 @@ enum {
   TENSOR_STRIPS = 16,
   TENSOR_WIDTH = 256,
   TENSOR_LANES = 128,
+  /// The group of every kernel of the screen.
+  SCREEN_LANES = 256,
+  /// The lanes that describe one core, and those that follow up one hit.
+  CORE_LANES = 32,
+  HIT_LANES = 16,
+  /// The most blocks that one group of a screen takes.
+  SCREEN_TURNS = 64,
+  /// Of a core's features, those that are not its values.
+  SPARE_FEATURES = 3,
+  CORE_IS_LEFT = 1 << 30,
 };
 
 struct SideOffsets {
@@ -41,7 +51,51 @@ struct Counters {
   /// Those past the list's capacity are counted and lost.
   u64 suspects;
   u64 measured;
+  /// The pairs of cores that passed a screen, and those of them that were then summed directly.
+  u64 hits;
+  u64 summed;
+  /// The cores whose windows the screen has left to a sweep.
+  u64 left;
 };
+
+/// What a hit needs of a core beyond its features.
+struct CoreSummary {
+  double norm;
+  /// Its mean less that of its first window, times the root of its length.
+  double shift;
+};
+
+/// Every `stride`th core of a side. Their count fills a whole number of blocks.
+struct Cores {
+  i64 features;
+  i64 summaries;
+  /// Four floats for each, in the order of Bars.
+  i64 bars;
+  /// A u32 for each: how often its own bars were reached, or CORE_IS_LEFT and more.
+  i64 tallies;
+  i32 stride;
+  i32 count;
+};
+
+/// See screen.h. The strides are coprime and `span` is their product, so every diagonal meets a
+/// pair of cores once in `span` steps.
+struct Screen {
+  i32 span;
+  /// The float16 numbers that stand for a core.
+  i32 features;
+  struct Cores rows;
+  struct Cores columns;
+  /// Coprime with the number of bands, as a Layout's stride is with its blocks.
+  i64 band_stride;
+  /// A list of Suspect: the first pair of each span, and the likeness.
+  i64 hits;
+  i64 capacity;
+};
+
+/// The first window of a side's core.
+KALTA_FN i32 first_window(const struct Screen* screen, i32 stride, i32 core) {
+  return LEAD_WINDOWS + 1 - screen->span + core * stride;
+}
 
 struct Launch {
   struct Metric metric;
@@ -51,6 +105,7 @@ struct Launch {
   struct Selection column_selection;
   struct SideOffsets rows;
   struct SideOffsets columns;
+  struct Screen screen;
   i64 k;
 
   /// Four numbers for each of `row_operand_count` rows, in the order of Operand.
@@ -67,15 +122,20 @@ struct Launch {
   i64 strips;
   i64 bands;
   i64 suspects;
+  /// A second list, for those that wait.
+  i64 sifted;
   i64 capacity;
   i64 counters;
 
   /// Group g takes block first_item + g; the items go through the bands before the next turn.
   i64 first_item;
+  i64 end_item;
   /// Whether to follow only one diagonal in STEP_GROUP, for the sake of first thresholds.
   i64 is_scouting;
   /// For the kernels that read the list.
   i64 suspect_count;
+  /// Suspects of earlier launches that head the list. Ceilings count them, and ranks do not yet.
+  i64 waiting;
 };
 
 KALTA_END

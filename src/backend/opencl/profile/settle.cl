@@ -4,6 +4,10 @@ __kernel void profile_bound(__global u8* memory, const struct Launch launch) {
   bound_suspect(memory, &launch, get_global_id(0));
 }
 
+__kernel void profile_sift(__global u8* memory, const struct Launch launch) {
+  sift_suspect(memory, &launch, get_global_id(0));
+}
+
 __kernel void profile_settle(__global u8* memory, const struct Launch launch) {
   settle_suspect(memory, &launch, get_global_id(0));
 }
