@@ -52,6 +52,8 @@ def cliffs(length: int) -> list[Case]:
     short = max(length // 64, 512)
     return [
         *(replace(walk, name=f"window {m:,}", window=m) for m in (8, 2048, 8192)),
+        replace(walk, name="window 8,192, noise", kind="noise", window=8192),
+        replace(walk, name="window 8,192, plain", window=8192, normalize=False),
         *(replace(walk, name=f"n = {n:,}", lengths=(n,)) for n in (1000, 10_000)),
         *(Case(f"{kind}, plain", kind, (length,), normalize=False) for kind in ("walk", "sensor")),
         *(

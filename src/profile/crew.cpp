@@ -82,7 +82,7 @@ Crew gpu_crew(const Device& device, Settings settings, double cells, Screening s
           static_cast<double>(GpuArena(settings).bytes) / 1e9));
     }
   }
-  double least_side = device.is_gpu() ? 128.0 * settings.metric.window : 0;
+  const double least_side = device.is_gpu() ? 128.0 * settings.metric.window : 0;
   return {device, settings, workers, speed / workers, 0.05, least_side * least_side};
 }
 

@@ -15,7 +15,20 @@ static_assert(widest_gpu_block + 2 * kernels::STEP_GROUP <= kernels::LEAD_WINDOW
 
 /// See kernels/profile/gpu_sweep.h and gpu_settle.h. The last four are the screen's, which only
 /// CUDA has.
-enum class GpuKernel { prepare, pool, sweep, bound, sift, settle, freeze, walk, cores, bars, screen, follow };
+enum class GpuKernel {
+  prepare,
+  pool,
+  sweep,
+  bound,
+  sift,
+  settle,
+  freeze,
+  walk,
+  cores,
+  bars,
+  screen,
+  follow
+};
 
 /// Which build of `prepare`, `pool` and `sweep` to run.
 struct Variant {

@@ -1,6 +1,7 @@
 #include "profile/grades.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "backend/cpu/parallel.hpp"
@@ -13,7 +14,7 @@ namespace {
 
 using kernels::NOISE_BLOCK;
 
-/// The share of a seed's square that error may be. Higher, and sweeps pass on pairs that are then
+/// The share of a seed's margin that error may be. Higher, and sweeps pass on pairs that are then
 /// measured in vain; lower, and more of them run in float64. Chosen on the sensor benchmark.
 constexpr double error_share = 0.1;
 
@@ -48,7 +49,7 @@ class Grader {
     if (windows.grade[i] >= kernels::GRADE_CONSTANT) return windows.grade[i];
     const Metric& metric = join_.metric;
     const double own = square_to_beat(windows, i);
-    const double allowed = error_share * (own < infinity ? own : typical_);
+    const double allowed = error_share * margin_of(own < infinity ? own : typical_);
     if (is_trusted(metric, single_, windows.side(), i, allowed)) return kernels::GRADE_FLOAT32;
     // Below this a walk would tell pairs apart no better.
     const double negligible = 1e-7 * (metric.normalize ? 1 : square(windows.norm[i]) + typical_);
@@ -58,6 +59,12 @@ class Grader {
   }
 
  private:
+  /// What tells a seed from other pairs: its square, or in noise its small correlation.
+  [[nodiscard]] double margin_of(double square) const {
+    if (!join_.metric.normalize) return square;
+    return std::min(square, std::max(2 - square, 3 / std::sqrt(join_.metric.window)));
+  }
+
   [[nodiscard]] double square_to_beat(const Windows& windows, std::int64_t i) const {
     double least = infinity;
     for (std::size_t d = 0; d < nearest_.size(); ++d) {

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "backend/cpu/parallel.hpp"
+#include "backend/cpu/profile/direct.hpp"
 
 namespace kalta::profile {
 namespace {
@@ -13,13 +15,29 @@ using kernels::POSITION_MASK;
 
 constexpr double tolerance = 4e-7;
 
+/// The seeds of adjacent windows mostly lie on one diagonal, so one step takes a distance from each
+/// to the next.
+class SeedWalk {
+ public:
+  double bound(const Direction& direction, std::int64_t i, std::int64_t j) {
+    if (direction.columns.grade[j] == kernels::GRADE_CONSTANT) return direction.distance(i, j);
+    if (std::exchange(last_, {i, j}) != std::pair(i - 1, j - 1)) walk_ = kernels::broken_walk();
+    return cpu::bound_pair(walk_, direction.join.metric, direction.rows.side(), i,
+                           direction.columns.side(), j, close_enough(direction.join));
+  }
+
+ private:
+  std::pair<std::int64_t, std::int64_t> last_;
+  kernels::Walk walk_ = kernels::broken_walk();
+};
+
 std::int64_t first_key(const Direction& direction, std::int64_t i,
-                       std::span<const std::int64_t> seeds) {
+                       std::span<const std::int64_t> seeds, std::span<SeedWalk> walks) {
   if (direction.rows.grade[i] >= kernels::GRADE_CONSTANT) return Nearest::settled;
   double worst = 0;
-  for (const std::int64_t j : seeds) {
-    if (j < 0) return Nearest::unbounded;
-    worst = std::max(worst, direction.distance(i, j));
+  for (std::size_t place = 0; place < seeds.size(); ++place) {
+    if (seeds[place] < 0) return Nearest::unbounded;
+    worst = std::max(worst, walks[place].bound(direction, i, seeds[place]));
   }
   const Join& join = direction.join;
   if (worst <= close_enough(join)) return Nearest::settled;
@@ -40,8 +58,9 @@ Nearest::Nearest(const Direction& direction, detail::Array<std::int64_t> seeds,
   cpu::for_each_piece(direction.rows.size(), direction.join.rows_a_piece(),
                       [&](std::int64_t begin, std::int64_t end) {
                         monitor.poll();
+                        std::vector<SeedWalk> walks(k_);
                         for (std::int64_t i = begin; i < end; ++i) {
-                          const Neighbour none{first_key(direction, i, this->seeds(i)), -1};
+                          const Neighbour none{first_key(direction, i, this->seeds(i), walks), -1};
                           std::fill_n(found_.begin() + i * k_, k_, none);
                         }
                       });

@@ -145,7 +145,8 @@ class Scheduler {
     double seconds = is_alone ? longest_tile_seconds
                               : std::clamp(queue_.cells() / total_speed / 2,
                                            member.crew.least_tile_seconds, longest_tile_seconds);
-    seconds = std::clamp(member.crew.least_tile_cells / member.speed, seconds, outsize_tile_seconds);
+    seconds =
+        std::clamp(member.crew.least_tile_cells / member.speed, seconds, outsize_tile_seconds);
     if (plan_.seconds) seconds = std::min(seconds, *plan_.seconds / 16);
     const std::optional<Tile> tile =
         queue_.take(std::min(seconds * member.speed, plan_.tuning.most_tile_cells),

@@ -33,7 +33,8 @@ std::int32_t ScreenPlan::column_cores(std::int64_t windows) const {
 
 std::optional<ScreenPlan> plan_screen(const kernels::Metric& metric) {
   const std::int32_t window = metric.window;
-  if (!metric.normalize || window < shortest_screened || window > longest_screened) return std::nullopt;
+  if (!metric.normalize || window < shortest_screened || window > longest_screened)
+    return std::nullopt;
 
   // On noise, a span of the window's root loosens the bound by one standard deviation of a
   // correlation. Only smooth series can be screened with long windows, and they bear more.
@@ -47,8 +48,8 @@ std::optional<ScreenPlan> plan_screen(const kernels::Metric& metric) {
       if (rows * columns >= plan.span()) plan = {rows, columns};
     }
   }
-  const auto* enough = std::ranges::lower_bound(
-      screen_feature_counts, window - plan.span() + 1 + kernels::SPARE_FEATURES);
+  const auto* enough = std::ranges::lower_bound(screen_feature_counts,
+                                                window - plan.span() + 1 + kernels::SPARE_FEATURES);
   plan.features = enough == screen_feature_counts.end() ? screen_feature_counts.back() : *enough;
   return plan;
 }

@@ -15,7 +15,9 @@ inline constexpr std::array screen_feature_counts{64, 128, 192, 256, 384, 512};
 
 /// A block is so many row cores against a band of column cores. The band fits in registers, and two
 /// blocks of rows in team memory.
-constexpr std::int32_t screen_block_rows(std::int32_t features) { return features > 256 ? 64 : 128; }
+constexpr std::int32_t screen_block_rows(std::int32_t features) {
+  return features > 256 ? 64 : 128;
+}
 constexpr std::int32_t screen_band_columns(std::int32_t features) {
   return features > 256 ? 128 : 256;
 }

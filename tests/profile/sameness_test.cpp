@@ -158,7 +158,8 @@ class Screen : public DeviceTest {
 TEST_P(Screen, MatchesOnTheHardSeries) {
   std::vector<Question> questions = hard_questions();
   std::erase_if(questions, [](const Question& question) { return !question.options.normalize; });
-  for (Question& question : questions) question.window = std::max<std::int64_t>(question.window, 32);
+  for (Question& question : questions)
+    question.window = std::max<std::int64_t>(question.window, 32);
   EXPECT_GT(screened_share(questions, always), 0.5);
   profile::Tuning small_tiles = always;
   small_tiles.most_tile_cells = 1;

@@ -98,7 +98,8 @@ TEST(ScreenPlan, PutsEveryPairInExactlyOneSpan) {
   constexpr std::int32_t size = 300;
   constexpr std::int32_t lead = kernels::LEAD_WINDOWS;
   for (const std::int32_t length : {32, 100, 256, 700, 2048, 65'536}) {
-    const profile::ScreenPlan plan = profile::plan_screen({length, 1, 0}).value_or(profile::ScreenPlan{});
+    const profile::ScreenPlan plan =
+        profile::plan_screen({length, 1, 0}).value_or(profile::ScreenPlan{});
     ASSERT_GT(plan.span(), 1);
     const kernels::Screen screen{.span = plan.span()};
     std::vector<int> visits(std::size_t{size} * size);

@@ -69,7 +69,8 @@ KALTA_GPU_FN bool is_in_doubt(KALTA_GLOBAL u8* memory, const struct Launch* laun
 KALTA_GPU_FN void sift_suspect(KALTA_GLOBAL u8* memory, const struct Launch* launch, i64 index) {
   if (!is_in_doubt(memory, launch, index)) return;
   const i64 place = KALTA_ATOMIC_ADD(&KALTA_AT(struct Counters, launch->counters)->suspects, 1);
-  KALTA_AT(struct Suspect, launch->sifted)[place] = KALTA_AT(struct Suspect, launch->suspects)[index];
+  KALTA_AT(struct Suspect, launch->sifted)
+  [place] = KALTA_AT(struct Suspect, launch->suspects)[index];
 }
 
 KALTA_GPU_FN void settle_suspect(KALTA_GLOBAL u8* memory, const struct Launch* launch, i64 index) {

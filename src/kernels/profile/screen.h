@@ -60,8 +60,8 @@ KALTA_FN struct Bars lower_bars(struct Bars bars, double core_norm, double norm,
   const double correlation = 1 - ceiling / 2 - margin;
   const double square = 1 - (1 - correlation * correlation) * secant_square;
   const double any = -4;
-  bars.alone = min(bars.alone,
-                   correlation > 0 && square > 0 ? least_likeness(sqrt(square), features) : any);
+  bars.alone =
+      min(bars.alone, correlation > 0 && square > 0 ? least_likeness(sqrt(square), features) : any);
   const double rounding = -1 - least_likeness(-1, features);
   bars.together =
       min(bars.together, correlation > 0 ? correlation * secant * (1 - margin) - rounding : any);

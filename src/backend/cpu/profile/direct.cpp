@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "kernels/profile/walk.h"
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backend/cpu/profile/direct.cpp"
 #include <hwy/foreach_target.h>
@@ -20,6 +18,21 @@ double measure_pair(const Metric& metric, const Side& a, std::int64_t i, const S
   return kernels::measure(metric, a, i, b, j);
 }
 
+/// It must be well inside the tolerance for ties with it to be passed over.
+HWY_INLINE double tight_bound(kernels::Walk walk, const Metric& metric, const Side& a,
+                              std::int64_t i, const Side& b, std::int64_t j, double close_enough) {
+  const double tolerable = metric.normalize ? close_enough * close_enough : 1e-13 * walk.square;
+  const bool is_tight = 4 * walk.error * walk.error <= tolerable * walk.square;
+  return is_tight ? std::sqrt(walk.square + walk.error) / walk.scale
+                  : HWY_NAMESPACE::measure_pair(metric, a, i, b, j);
+}
+
+double bound_pair(kernels::Walk& walk, const Metric& metric, const Side& a, std::int64_t i,
+                  const Side& b, std::int64_t j, double close_enough) {
+  walk = walk_to(walk, metric, a, i, b, j);
+  return tight_bound(walk, metric, a, i, b, j, close_enough);
+}
+
 void seed_diagonal(Metric metric, Side a, Side b, std::int64_t diagonal, std::int64_t begin,
                    std::int64_t end, SeedLists seeds) {
   kernels::Walk walk = kernels::broken_walk();
@@ -33,13 +46,7 @@ void seed_diagonal(Metric metric, Side a, Side b, std::int64_t diagonal, std::in
     walk = walk_to(walk, metric, a, i, b, j);
     const double limit = seeds.worst(i) * walk.scale;
     if (!seeds.is_open(i) || walk.square - walk.error >= limit * limit) continue;
-    // The bound must be well inside the tolerance for ties with it to be passed over.
-    const double tolerable =
-        metric.normalize ? seeds.close_enough * seeds.close_enough : 1e-13 * walk.square;
-    const bool is_tight = 4 * walk.error * walk.error <= tolerable * walk.square;
-    const double bound = is_tight ? std::sqrt(walk.square + walk.error) / walk.scale
-                                  : HWY_NAMESPACE::measure_pair(metric, a, i, b, j);
-    seeds.offer(i, j, bound);
+    seeds.offer(i, j, tight_bound(walk, metric, a, i, b, j, seeds.close_enough));
   }
 }
 
@@ -50,11 +57,17 @@ HWY_AFTER_NAMESPACE();
 namespace kalta::cpu {
 
 HWY_EXPORT(measure_pair);
+HWY_EXPORT(bound_pair);
 HWY_EXPORT(seed_diagonal);
 
 double measure_pair(const kernels::Metric& metric, const kernels::Side& a, std::int64_t i,
                     const kernels::Side& b, std::int64_t j) {
   return HWY_DYNAMIC_DISPATCH(measure_pair)(metric, a, i, b, j);
+}
+
+double bound_pair(kernels::Walk& walk, const kernels::Metric& metric, const kernels::Side& a,
+                  std::int64_t i, const kernels::Side& b, std::int64_t j, double close_enough) {
+  return HWY_DYNAMIC_DISPATCH(bound_pair)(walk, metric, a, i, b, j, close_enough);
 }
 
 void seed_diagonal(const kernels::Metric& metric, const kernels::Side& a, const kernels::Side& b,

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "kernels/profile/side.h"
+#include "kernels/profile/walk.h"
 #include "profile/searcher.hpp"
 
 namespace kalta::cpu {
@@ -13,6 +13,11 @@ namespace kalta::cpu {
 /// kernels::measure.
 double measure_pair(const kernels::Metric& metric, const kernels::Side& a, std::int64_t i,
                     const kernels::Side& b, std::int64_t j);
+
+/// Moves a walk on to this pair, and returns an upper bound on its distance that is as tight as a
+/// seed needs.
+double bound_pair(kernels::Walk& walk, const kernels::Metric& metric, const kernels::Side& a,
+                  std::int64_t i, const kernels::Side& b, std::int64_t j, double close_enough);
 
 /// The `k` seeds of each row, nearest first.
 struct SeedLists {

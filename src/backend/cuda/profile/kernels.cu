@@ -197,7 +197,8 @@ class CudaKernels final : public profile::GpuKernels {
 bool can_screen(const Device& device) {
   const ScopedDevice current(device);
   return finds_fast_tensor_cores(device) &&
-         properties(device).sharedMemPerBlockOptin >= sizeof(kernels::ScreenProduct<profile::screen_feature_counts.back()>::TeamMemory);
+         properties(device).sharedMemPerBlockOptin >=
+             sizeof(kernels::ScreenProduct<profile::screen_feature_counts.back()>::TeamMemory);
 }
 
 std::unique_ptr<profile::GpuKernels> make_profile_kernels(const Device& device,

@@ -41,8 +41,8 @@ class HeldColumns {
   /// For four warps together. `rows` are in team memory.
   KALTA_GPU_FN void start_products(const u32* rows, i32 /*lane*/, Sums& sums) const {
     // In units of 16 bytes: the address, and the ways to the next 8 features and the next 8 cores.
-    const u64 descriptor = (__cvta_generic_to_shared(rows) >> 4 & 0x3fff) | u64{8} << 16 |
-                           u64{group_words / 4} << 32;
+    const u64 descriptor =
+        (__cvta_generic_to_shared(rows) >> 4 & 0x3fff) | u64{8} << 16 | u64{group_words / 4} << 32;
     asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
     KALTA_UNROLL for (i32 tile = 0; tile < Tiles; ++tile) {
       KALTA_UNROLL for (i32 step = 0; step < steps; ++step) {

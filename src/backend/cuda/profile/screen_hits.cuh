@@ -42,8 +42,8 @@ class HitFollower {
     const Screen& screen = launch_->screen;
     const CoreSummary row =
         KALTA_AT(CoreSummary, screen.rows.summaries)[core_of(screen, screen.rows, hit.row)];
-    const CoreSummary column =
-        KALTA_AT(CoreSummary, screen.columns.summaries)[core_of(screen, screen.columns, hit.column)];
+    const CoreSummary column = KALTA_AT(
+        CoreSummary, screen.columns.summaries)[core_of(screen, screen.columns, hit.column)];
     const double before_core = products(hit, 0, screen.span - 1);
 
     hit.sum = before_core + row.shift * column.shift +

@@ -17,9 +17,9 @@ using profile::GpuKernel;
 constexpr std::int32_t group_lanes = 64;
 
 /// In the order of GpuKernel.
-constexpr std::array kernel_names{"profile_prepare", "profile_pool",   "profile_sweep",
-                                  "profile_bound", "profile_sift", "profile_settle", "profile_freeze",
-                                  "profile_walk"};
+constexpr std::array kernel_names{"profile_prepare", "profile_pool", "profile_sweep",
+                                  "profile_bound",   "profile_sift", "profile_settle",
+                                  "profile_freeze",  "profile_walk"};
 
 class OpenclKernels final : public profile::GpuKernels {
  public:
