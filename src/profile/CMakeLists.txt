@@ -4,7 +4,7 @@ target_include_directories(kalta_objects SYSTEM PRIVATE ${xxHash_INCLUDE_DIR})
 set(backend ${PROJECT_SOURCE_DIR}/src/backend)
 target_sources(kalta_objects PRIVATE
   checkpoint.cpp checkpoint_file.cpp crew.cpp engine.cpp gpu_arena.cpp gpu_pass.cpp gpu_screen.cpp
-  gpu_searcher.cpp grades.cpp matrix_profile.cpp nearest.cpp noise.cpp request.cpp results.cpp
+  gpu_searcher.cpp grades.cpp guesses.cpp matrix_profile.cpp nearest.cpp noise.cpp request.cpp results.cpp
   schedule.cpp screen_plan.cpp seed.cpp sweeps.cpp tile_worker.cpp tiles.cpp values.cpp windows.cpp
   ${backend}/cpu/parallel.cpp
   ${backend}/cpu/profile/direct.cpp ${backend}/cpu/profile/searcher.cpp

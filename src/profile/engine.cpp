@@ -22,10 +22,14 @@ double seconds_since(Clock::time_point start) {
 }
 
 State first_state(const Join& join, const std::vector<Crew>& crews, std::optional<double> budget,
-                  detail::Monitor& monitor) {
+                  int threads, detail::Monitor& monitor) {
+  const Device& first = crews.front().device;
+  const Execution on_host{first.backend() == Backend::cpu ? first : "cpu", threads};
   State state;
   for (std::size_t d = 0; d < join.directions; ++d) {
-    state.nearest.emplace_back(join.direction(d), seed(join.direction(d), monitor), monitor);
+    const Direction direction = join.direction(d);
+    state.nearest.emplace_back(
+        direction, seed(direction, guess_diagonals(direction, on_host), monitor), monitor);
   }
   double speed = 0;
   for (const Crew& crew : crews) speed += crew.speed * crew.workers;
@@ -59,7 +63,8 @@ Outcome compute(const Request& request, const Execution& execution, const Tuning
       resumed = checkpoint.emplace(request, join).resume(monitor);
     }
     std::optional<double> budget = request.options.time_budget;
-    State state = resumed ? std::move(*resumed) : first_state(join, crews, budget, monitor);
+    State state = resumed ? std::move(*resumed)
+                          : first_state(join, crews, budget, execution.threads, monitor);
     const Reach reach = grade_windows(join, state.nearest, crews.front().settings.reach);
     for (Crew& crew : crews) crew.settings.reach = reach;
 

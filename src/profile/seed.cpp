@@ -56,8 +56,12 @@ class Seeder {
         favourites_((size_ + run_ - 1) / run_),
         open_(favourites_.size()) {}
 
-  detail::Array<std::int64_t> run() {
+  detail::Array<std::int64_t> run(std::span<const Guess> guesses) {
     start_from_constants();
+    cpu::for_each_piece(std::ssize(guesses), 64, [&](std::int64_t first, std::int64_t end) {
+      monitor_.poll();
+      for (const Guess& guess : guesses.subspan(first, end - first)) offer(guess);
+    });
     // Go on while rounds keep settling windows: the search is slowest where many pairs tie at 0.
     std::int64_t was_open = size_;
     for (std::int64_t round = 0; round < least_rounds_ + most_extra_rounds; ++round) {
@@ -88,6 +92,12 @@ class Seeder {
       }
       lists_.offer(i, *slot, distance);
     }
+  }
+
+  void offer(const Guess& guess) const {
+    if (direction_.excluded.holds(guess.diagonal)) return;
+    cpu::seed_diagonal(direction_.join.metric, direction_.rows.side(), direction_.columns.side(),
+                       guess.diagonal, guess.rows.begin, guess.rows.end, lists_);
   }
 
   void start_from_constants() {
@@ -136,11 +146,7 @@ class Seeder {
                Favourite best) {
     const std::int64_t begin = run * run_;
     const std::int64_t end = std::min(begin + run_, size_);
-    const auto try_diagonal = [&](std::int64_t diagonal) {
-      if (direction_.excluded.holds(diagonal)) return;
-      cpu::seed_diagonal(direction_.join.metric, direction_.rows.side(), direction_.columns.side(),
-                         diagonal, begin, end, lists_);
-    };
+    const auto try_diagonal = [&](std::int64_t diagonal) { offer({{begin, end}, diagonal}); };
     Dice dice(1 + run * (least_rounds_ + most_extra_rounds) + round);
 
     int random = diagonals_a_round;
@@ -193,8 +199,9 @@ class Seeder {
 
 }  // namespace
 
-detail::Array<std::int64_t> seed(const Direction& direction, detail::Monitor& monitor) {
-  return Seeder(direction, monitor).run();
+detail::Array<std::int64_t> seed(const Direction& direction, std::span<const Guess> guesses,
+                                 detail::Monitor& monitor) {
+  return Seeder(direction, monitor).run(guesses);
 }
 
 }  // namespace kalta::profile
