@@ -129,6 +129,25 @@ struct Block {
     return bits;
   }
 
+  /// The column that seems nearest to strip `r` at `step`. It is only a guess.
+  HWY_INLINE int likeliest(Columns<T> columns, int step, int r) const {
+    const Tag tag;
+    Vector score[block_vectors];
+    KALTA_UNROLL for (int v = 0; v < block_vectors; ++v) {
+      const Vector sum = hn::Load(tag, &sums[r][v * lanes]);
+      const Vector partner = hn::LoadU(tag, columns.partner + step + v * lanes);
+      score[v] = Normalize ? hn::Div(sum, partner) : hn::Sub(partner, sum);
+    }
+    Vector best = score[0];
+    KALTA_UNROLL for (int v = 1; v < block_vectors; ++v) best = hn::Max(best, score[v]);
+    best = hn::MaxOfLanes(tag, best);
+    KALTA_UNROLL for (int v = 0; v < block_vectors; ++v) {
+      const auto lane = static_cast<int>(hn::FindFirstTrue(tag, hn::Eq(score[v], best)));
+      if (lane >= 0) return v * lanes + lane;
+    }
+    return 0;
+  }
+
   HWY_ALIGN T sums[band_strips][width];
 
  private:

@@ -164,8 +164,16 @@ class Sweeper {
     RowStep<T>* rows = &row_steps_[block.first_step];
     for (int t = 0; (t = registers_.run(rows, columns, t, steps)) < steps; ++t) {
       for (int r = 0; r < band_strips; ++r) {
-        const std::uint64_t bits = registers_.suspects(rows[t], columns, t, r);
-        if (bits != 0) examine(bits, r, strips_[r] + block.first_step + t, first + t, rows[t]);
+        std::uint64_t bits = registers_.suspects(rows[t], columns, t, r);
+        if (bits == 0) continue;
+        const int i = strips_[r] + block.first_step + t;
+        if (std::popcount(bits) > 2) {
+          // Once the best of a crowd has tightened the threshold, most of the rest need no look.
+          const std::uint64_t best = bits & std::uint64_t{1} << registers_.likeliest(columns, t, r);
+          examine(best, r, i, first + t, rows[t]);
+          bits &= ~best & registers_.suspects(rows[t], columns, t, r);
+        }
+        if (bits != 0) examine(bits, r, i, first + t, rows[t]);
       }
     }
     effort_.cells += static_cast<double>(steps) * width * band_strips;
