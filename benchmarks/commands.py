@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 from pathlib import Path
 
 from table import Table
@@ -83,10 +84,12 @@ def sizes(folder: Path, names: list[str]) -> None:
 def endless_values(folder: Path, points: int) -> Iterator[bytes]:
     """One stretch again and again. It outlasts the history, so the watch sees no repeat."""
     rows = 1000 * PERIOD
-    lines = make_file(folder, rows).read_bytes().splitlines(keepends=True)
-    piece = b"".join(line.split(b",")[1] for line in lines)
-    for _ in range(-(-points // rows)):
-        yield piece
+    # Read line by line, since what this process holds counts towards the next child's peak.
+    piece = bytearray()
+    with make_file(folder, rows).open("rb") as lines:
+        for line in lines:
+            piece += line.split(b",")[1]
+    yield from repeat(bytes(piece), -(-points // rows))
 
 
 def main() -> None:
