@@ -19,8 +19,9 @@ struct WindowChoice {
 /// has forgotten its past, kept between 32 and 256 samples and to a tenth of the series, but at
 /// least 3.
 ///
-/// A period must repeat four times. Gaps are left out, a linear trend is removed, and only the
-/// first 2^20 values after any leading gap are used. It takes O(n log n) time. Throws
+/// Where the rate wanders, as in a heartbeat, the period is the whole cycle and not the lag between
+/// two of its waves. A period must repeat four times. Gaps are left out, a linear trend is removed,
+/// and only the first 2^20 values after any leading gap are used. It takes O(n log n) time. Throws
 /// InvalidArgument if fewer than 8 values are finite.
 KALTA_API WindowChoice choose_window(SeriesView series);
 

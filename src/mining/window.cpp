@@ -20,6 +20,11 @@ constexpr std::int64_t shortest_periodic_window = 12;
 // A shorter period wins if its dip has this share of the deepest dip's depth. A second harmonic as
 // strong as the fundamental reaches 0.36.
 constexpr double nearly_as_deep = 0.4;
+// Once aligned, the beats of the UCR archive's ECGs have depths over 0.8, and the lag between two
+// waves of a beat under half of that.
+constexpr double cycles_alike = 0.7;
+constexpr double nearly_as_alike = 0.75;
+constexpr std::int64_t most_waves_in_cycle = 8;
 
 // Rare extremes would outweigh everything else.
 void clip(std::vector<double>& values) {
@@ -76,7 +81,42 @@ struct Dip {
   std::int64_t lag;
   /// The share by which it lies below the lower of its two shoulders.
   double depth;
+  /// The same if each cycle may choose its own lag.
+  double aligned_depth;
 };
+
+// The share of the squared difference at `lag` that is left if each cycle may be a sixth longer or
+// shorter. A sample of the cycles, and of the values in each, is enough.
+double left_after_alignment(std::span<const double> values, std::int64_t lag) {
+  const std::int64_t stride = lag / 128 + 1;
+  const std::int64_t slack = lag / 6 / stride * stride;
+  const std::int64_t room = std::ssize(values) - 2 * lag - slack;
+  const std::int64_t cycles = std::min<std::int64_t>(room / lag + 1, 64);
+  const auto difference = [&](std::int64_t start, std::int64_t shift) {
+    double sum = 0;
+    double pairs = 0;
+    for (std::int64_t i = start; i < start + lag; i += stride) {
+      const double step = values[i + shift] - values[i];
+      if (std::isnan(step)) continue;
+      sum += step * step;
+      ++pairs;
+    }
+    return 2 * pairs * stride > lag ? sum / pairs : HUGE_VAL;
+  };
+  double rigid = 0;
+  double aligned = 0;
+  for (std::int64_t cycle = 0; cycle < cycles; ++cycle) {
+    const std::int64_t start = room * cycle / cycles;
+    double least = difference(start, lag);
+    if (std::isinf(least)) continue;
+    rigid += least;
+    for (std::int64_t shift = lag - slack; shift <= lag + slack; shift += stride) {
+      least = std::min(least, difference(start, shift));
+    }
+    aligned += least;
+  }
+  return rigid > 0 ? aligned / rigid : 1;
+}
 
 bool is_lowest_nearby(std::span<const double> differences, std::int64_t lag) {
   for (std::int64_t step = 1; step <= std::max<std::int64_t>(lag / 4, 1); ++step) {
@@ -102,20 +142,45 @@ double chance_depth(std::span<const double> differences, std::int64_t lag, std::
   return std::clamp((1.1 * range + 0.3) * std::sqrt(memory / count), 0.07, 0.8);
 }
 
+bool recurs(std::span<const Dip> dips, Dip first) {
+  return std::any_of(dips.begin(), dips.end(), [&](Dip dip) {
+    return std::abs(dip.lag - 2 * first.lag) <= first.lag / 8 + 1 &&
+           dip.depth >= nearly_as_deep * first.depth;
+  });
+}
+
+// A rate that wanders smears the dip of a period, but not that of the lag between two waves within
+// a cycle, such as the R and T of a heartbeat. The first of `dips` is such a lag if longer cycles
+// are far more alike, and it is shallow beside them or has no dip at its double.
+Dip whole_cycle(std::span<const Dip> dips) {
+  const Dip first = dips.front();
+  double best = 0;
+  for (const Dip dip : dips) {
+    if (dip.lag <= most_waves_in_cycle * first.lag) best = std::max(best, dip.aligned_depth);
+  }
+  if (best < cycles_alike || (first.depth >= nearly_as_deep * best && recurs(dips, first))) {
+    return first;
+  }
+  return *std::find_if(dips.begin(), dips.end(),
+                       [&](Dip dip) { return dip.aligned_depth >= nearly_as_alike * best; });
+}
+
 std::int64_t fundamental(const std::vector<Dip>& dips) {
   const Dip deepest =
       *std::max_element(dips.begin(), dips.end(), [](Dip a, Dip b) { return a.depth < b.depth; });
-  const std::int64_t lag = std::find_if(dips.begin(), dips.end(), [&](Dip dip) {
-                             return dip.depth >= nearly_as_deep * deepest.depth;
-                           })->lag;
+  const auto first = std::find_if(dips.begin(), dips.end(), [&](Dip dip) {
+    return dip.depth >= nearly_as_deep * deepest.depth;
+  });
+  const std::int64_t lag = whole_cycle({first, dips.end()}).lag;
   // Drift pulls every dip to a slightly shorter lag, which matters less in a multiple of the
   // period.
-  const double multiple = std::round(static_cast<double>(deepest.lag) / lag);
+  const double multiple = std::max(std::round(static_cast<double>(deepest.lag) / lag), 1.0);
   const double refined = deepest.lag / multiple;
   return std::abs(refined - lag) <= lag / 16.0 ? std::llround(refined) : lag;
 }
 
-std::optional<std::int64_t> find_period(std::span<const double> differences, std::int64_t shortest,
+std::optional<std::int64_t> find_period(std::span<const double> values,
+                                        std::span<const double> differences, std::int64_t shortest,
                                         std::int64_t longest, std::int64_t count) {
   const auto highest = [&](std::int64_t first, std::int64_t last) {
     return mining::quantile(differences.subspan(first, last - first + 1), 1);
@@ -128,10 +193,13 @@ std::optional<std::int64_t> find_period(std::span<const double> differences, std
     if (shoulder < 1e-9) continue;
     const double depth = 1 - differences[lag] / shoulder;
     if (depth < chance_depth(differences, lag, count)) continue;
-    dips.push_back({lag, depth});
+    dips.push_back({lag, depth, 1 - (1 - depth) * left_after_alignment(values, lag)});
   }
   return dips.empty() ? std::nullopt : std::optional(fundamental(dips));
 }
+
+// A dip's far shoulder lies up to half its lag beyond it.
+std::int64_t lags_for(std::int64_t longest) { return longest + longest / 2 + 2; }
 
 // The first lag at which the autocorrelation is down to 1/e.
 std::int64_t memory_of(std::span<const double> differences) {
@@ -161,16 +229,17 @@ WindowChoice choose_window(SeriesView series) {
 
   const std::int64_t count = mining::count_finite(values);
   const std::int64_t longest = count / fewest_cycles;
-  const std::int64_t lags = longest + longest / 2 + 2;
-  const std::vector<double> differences = mining::variogram(values, lags);
+  const std::vector<double> differences = mining::variogram(values, lags_for(longest));
   const std::int64_t memory = std::clamp<std::int64_t>(memory_of(differences), 32, 256);
-  auto period = find_period(differences, 2, longest, count);
+  auto period = find_period(values, differences, 2, longest, count);
   if (!period) {
     // A wandering baseline can hide a rhythm that is faster than itself, such as a heartbeat. The
     // lags within the width of the filter show only the filter.
     const std::int64_t reach = memory / 8;
-    period = find_period(mining::variogram(without_drift(values, reach), lags), 3 * reach,
-                         std::min(2 * memory, longest), count);
+    const std::int64_t slowest = std::min(2 * memory, longest);
+    values = without_drift(values, reach);
+    period = find_period(values, mining::variogram(values, lags_for(slowest)), 3 * reach, slowest,
+                         count);
   }
   if (!period) return {.window = std::max<std::int64_t>(std::min(memory, finite / 10), 3)};
 

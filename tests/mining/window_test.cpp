@@ -18,20 +18,54 @@ double period_of(const std::vector<double>& values) {
   return static_cast<double>(choose_window(values).period.value_or(0));
 }
 
+/// A sharp wave, and a broad one of height `echo` at the share `delay` of a beat after it. The rate
+/// varies by the share `wander` within a few beats.
+std::vector<double> heartbeat(std::int64_t size, double period, double wander, double echo,
+                              double delay, unsigned seed) {
+  const double memory = 1 - 0.5 / period;
+  const std::vector<double> rate = noise(size, seed, std::sqrt(1 - memory * memory), memory);
+  std::vector<double> values = noise(size, seed + 100, 0.02);
+  double phase = 0;
+  const auto wave = [&](double at, double width) {
+    return std::exp(-std::pow((phase - at) / width, 2));
+  };
+  for (std::int64_t i = 0; i < size; ++i) {
+    phase = std::fmod(phase + (1 + wander * rate[i]) / period, 1);
+    values[i] += wave(0.2, 0.015) + echo * wave(0.2 + delay, 0.05);
+  }
+  return values;
+}
+
+double naive_variogram(const std::vector<double>& values, std::size_t lag) {
+  double sum = 0;
+  double pairs = 0;
+  for (std::size_t i = 0; i + lag < values.size(); ++i) {
+    const double difference = values[i + lag] - values[i];
+    if (std::isnan(difference)) continue;
+    sum += difference * difference;
+    ++pairs;
+  }
+  return sum / pairs;
+}
+
 TEST(Variogram, MatchesItsDefinitionAcrossGaps) {
   std::vector<double> values = noise(300, 1, 1, 0.9);
   std::fill_n(values.begin() + 40, 25, NAN);
-  const std::vector<double> fast = mining::variogram(values, 100);
-  for (std::size_t lag = 0; lag < fast.size(); ++lag) {
-    double sum = 0;
-    double pairs = 0;
-    for (std::size_t i = 0; i + lag < values.size(); ++i) {
-      const double difference = values[i + lag] - values[i];
-      if (std::isnan(difference)) continue;
-      sum += difference * difference;
-      ++pairs;
+  for (const std::int64_t lags : {1, 7, 64, 100, 200}) {
+    const std::vector<double> fast = mining::variogram(values, lags);
+    for (std::int64_t lag = 0; lag < lags; ++lag) {
+      EXPECT_NEAR(fast[lag], naive_variogram(values, lag), 1e-9) << lag << " of " << lags;
     }
-    EXPECT_NEAR(fast[lag], sum / pairs, 1e-9) << lag;
+  }
+}
+
+TEST(Variogram, KeepsTheNoiseInLagsThatItAverages) {
+  std::vector<double> values = plus_sine(noise(150'000, 1), 30'000);
+  std::fill_n(values.begin() + 40'000, 5001, NAN);
+  const std::vector<double> fast = mining::variogram(values, 70'000);
+  for (const std::int64_t lag : {mining::exact_variogram_lags - 1, mining::exact_variogram_lags,
+                                 std::int64_t{45'001}, std::int64_t{69'999}}) {
+    EXPECT_NEAR(fast[lag], naive_variogram(values, lag), 0.03) << lag;
   }
 }
 
@@ -46,6 +80,30 @@ TEST(ChooseWindow, PrefersTheFundamental) {
   const std::vector<double> days = plus_sine(noise(10'000, 3, 0.1), 48);
   EXPECT_EQ(period_of(plus_sine(days, 7 * 48, 0.5)), 48);
   EXPECT_EQ(period_of(plus_sine(days, 24)), 48);
+}
+
+TEST(ChooseWindow, PrefersAWanderingBeatToTheLagBetweenItsWaves) {
+  unsigned seed = 0;
+  for (const double period : {60.0, 200.0}) {
+    for (const double wander : {0.02, 0.05, 0.1}) {
+      for (const double echo : {0.3, 0.7}) {
+        for (const double delay : {0.2, 0.3, 0.4}) {
+          EXPECT_NEAR(period_of(heartbeat(10'000, period, wander, echo, delay, ++seed)), period,
+                      2 * wander * period)
+              << wander << ' ' << echo << ' ' << delay;
+        }
+      }
+    }
+  }
+  EXPECT_NEAR(period_of(heartbeat(200'000, 200, 0.05, 0.3, 0.3, 1)), 200, 5);
+}
+
+TEST(ChooseWindow, KeepsTheDayWhenWeekendsDiffer) {
+  std::vector<double> values = plus_sine(noise(5000, 7, 0.1), 24);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (i / 24 % 7 >= 5) values[i] = 0.3 * values[i] - 1;
+  }
+  EXPECT_EQ(period_of(values), 24);
 }
 
 TEST(ChooseWindow, SeesThroughTrendGapsOutliersAndScale) {
