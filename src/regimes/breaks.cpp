@@ -1,0 +1,174 @@
+#include "regimes/breaks.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+namespace kalta::regimes {
+namespace {
+
+constexpr std::int64_t most_means = 96;
+constexpr int smooth_degree = 5;
+
+using Column = std::vector<double>;
+
+double dot(const Column& a, const Column& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+// Least squares, a regressor at a time, by modified Gram-Schmidt.
+class Regression {
+ public:
+  explicit Regression(Column values) : residuals_(std::move(values)) {}
+
+  void add(Column column) {
+    const double before = dot(column, column);
+    for (const Column& unit : basis_) remove(column, unit);
+    const double squares = dot(column, column);
+    if (squares <= 1e-20 * before) return;
+    const double scale = 1 / std::sqrt(squares);
+    for (double& value : column) value *= scale;
+    remove(residuals_, column);
+    basis_.push_back(std::move(column));
+  }
+
+  [[nodiscard]] const Column& residuals() const { return residuals_; }
+  [[nodiscard]] double squares() const { return dot(residuals_, residuals_); }
+
+ private:
+  static void remove(Column& column, const Column& unit) {
+    const double part = dot(column, unit);
+    for (std::size_t i = 0; i < column.size(); ++i) column[i] -= part * unit[i];
+  }
+
+  Column residuals_;
+  std::vector<Column> basis_;
+};
+
+// Means of equally many points, none of which spans the break. Times are counted from the break, in
+// the usual distance between two means.
+struct Means {
+  Means(std::span<const Point> points, std::int64_t at) {
+    const std::int64_t block = (std::ssize(points) - 1) / most_means + 1;
+    const double origin = (points[at - 1].time + points[at].time) / 2;
+    for (std::int64_t first = at % block; first + block <= std::ssize(points); first += block) {
+      const LineFit fit = fit_line(points.subspan(first, block), {origin, points[at].value});
+      times.push_back(fit.times / block);
+      values.push_back(fit.mean());
+    }
+    before = at / block;
+    Column distances(times.size());
+    std::adjacent_difference(times.begin(), times.end(), distances.begin());
+    const auto middle = distances.begin() + std::ssize(distances) / 2;
+    std::nth_element(distances.begin() + 1, middle, distances.end());
+    for (double& time : times) time /= *middle;
+  }
+
+  Column times;
+  Column values;
+  std::int64_t before = 0;
+};
+
+// Turns AR(1) noise into white noise. More is forgotten over a gap.
+class Whitener {
+ public:
+  Whitener(const Column& times, double memory) : kept_(times.size()), gain_(times.size()) {
+    for (std::size_t i = 0; i < times.size(); ++i) {
+      if (i > 0 && memory > 0) kept_[i] = std::pow(memory, times[i] - times[i - 1]);
+      gain_[i] = std::sqrt((1 - memory * memory) / (1 - kept_[i] * kept_[i]));
+    }
+  }
+
+  Column operator()(Column column) const {
+    for (std::size_t i = column.size() - 1; i > 0; --i) {
+      column[i] = gain_[i] * (column[i] - kept_[i] * column[i - 1]);
+    }
+    column[0] *= gain_[0];
+    return column;
+  }
+
+ private:
+  Column kept_;
+  Column gain_;
+};
+
+template <class Function>
+Column tabulate(const Means& means, Function function) {
+  Column column(means.times.size());
+  std::transform(means.times.begin(), means.times.end(), column.begin(), function);
+  return column;
+}
+
+Regression fit_unbroken(const Means& means, Break model, const Whitener& whiten) {
+  Regression fit(whiten(means.values));
+  fit.add(whiten(Column(means.times.size(), 1)));
+  if (model != step) fit.add(whiten(means.times));
+  return fit;
+}
+
+Regression with_break(Regression fit, const Means& means, Break model, const Whitener& whiten) {
+  if (model != bend) fit.add(whiten(tabulate(means, [](double t) { return t > 0 ? 1.0 : 0.0; })));
+  if (model == bend || model == step_and_bend) {
+    fit.add(whiten(tabulate(means, [](double t) { return std::max(t, 0.0); })));
+  }
+  return fit;
+}
+
+double lag_one_correlation(const Column& values) {
+  const double squares = dot(values, values);
+  if (squares == 0) return 0;
+  return std::inner_product(values.begin() + 1, values.end(), values.begin(), 0.0) / squares;
+}
+
+// The variance that bears on the break. The shorter side's counts for more, as in Welch's test, and
+// correlation that whitening has left inflates it.
+double noise_variance(const Column& residuals, std::int64_t before) {
+  const auto cut = residuals.begin() + before;
+  const double count = residuals.size();
+  const double left = std::inner_product(residuals.begin(), cut, residuals.begin(), 0.0);
+  const double right = std::inner_product(cut, residuals.end(), cut, 0.0);
+  const double odds = before / (count - before);
+  const double correlation = std::clamp(lag_one_correlation(residuals), 0.0, 0.95);
+  return std::max(left + right, left / odds + right * odds) / count * (1 + correlation) /
+         (1 - correlation);
+}
+
+}  // namespace
+
+BreakEvidence weigh_break(std::span<const Point> points, std::int64_t at, Break model) {
+  const Means means(points, at);
+  const double count = means.times.size();
+  if (means.before < 2 || count - means.before < 2) return {};
+
+  const Whitener unchanged(means.times, 0);
+  const Regression plain =
+      with_break(fit_unbroken(means, model, unchanged), means, model, unchanged);
+  // A fitted break takes up some of the memory, most of all a random walk's.
+  const double correlation = lag_one_correlation(plain.residuals());
+  const double memory = correlation + (1 + 2 * std::max(correlation, 0.0)) / std::sqrt(count);
+  const Whitener whiten(means.times, std::clamp(memory, 0.0, 0.999));
+
+  Regression smooth = fit_unbroken(means, model, whiten);
+  const Regression broken = with_break(smooth, means, model, whiten);
+  // The floor is for values without noise, whose residuals are rounding.
+  const double variance = noise_variance(broken.residuals(), means.before) +
+                          1e-12 * dot(means.values, means.values) / count + 1e-24;
+  const auto gain_over = [&](const Regression& other) {
+    const double gain = (other.squares() - broken.squares()) / variance;
+    return gain > 0 ? (count - 4) * std::log1p(gain / count) : gain;
+  };
+  BreakEvidence evidence{gain_over(smooth), HUGE_VAL};
+  const int parameters = model == step ? 1 : model == step_and_bend ? 3 : 2;
+  const double middle = (means.times.front() + means.times.back()) / 2;
+  Column power(means.times.size(), 1);
+  for (int degree = 1; degree <= smooth_degree; ++degree) {
+    for (std::size_t i = 0; i < power.size(); ++i) power[i] *= means.times[i] - middle;
+    if (degree > 1 || model == step) smooth.add(whiten(power));
+    evidence.over_smooth =
+        std::min(evidence.over_smooth, gain_over(smooth) + 3 * (degree - parameters));
+  }
+  return evidence;
+}
+
+}  // namespace kalta::regimes

@@ -1,0 +1,154 @@
+#include "regimes/steps.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "regimes/breaks.hpp"
+#include "regimes/search.hpp"
+
+namespace kalta::regimes {
+namespace {
+
+constexpr double base_penalty = 18;
+constexpr double bend_penalty = 4;
+
+// Where two levels fit best, and two lines, and the likelihood ratios if the noise had no memory.
+struct Candidates {
+  std::int64_t levels_at = 0;
+  std::int64_t lines_at = 0;
+  double levels_ratio = 0;
+  double lines_ratio = 0;
+};
+
+Candidates locate(std::span<const Point> points) {
+  const Point origin = points[points.size() / 2];
+  const LineFit whole = fit_line(points, origin);
+  Candidates best;
+  double levels = whole.scatter();
+  double lines = whole.residual();
+  LineFit left;
+  for (std::int64_t at = 1; at + 2 <= std::ssize(points); ++at) {
+    left.add(points[at - 1].time - origin.time, points[at - 1].value - origin.value);
+    if (at < 2) continue;
+    const LineFit right = whole.without(left);
+    if (const double squares = left.scatter() + right.scatter(); squares < levels) {
+      levels = squares;
+      best.levels_at = at;
+    }
+    if (const double squares = left.residual() + right.residual(); squares < lines) {
+      lines = squares;
+      best.lines_at = at;
+    }
+  }
+  best.levels_ratio = whole.count * (whole.scatter() - levels) / std::max(levels, 1e-24);
+  best.lines_ratio = whole.count * (whole.residual() - lines) / std::max(lines, 1e-24);
+  return best;
+}
+
+// Two lines fit a bend almost equally well over a wide range, but they meet where it is.
+std::int64_t meeting_point(std::span<const Point> points, std::int64_t at) {
+  const LineFit left = fit_line(points.first(at), points[at]);
+  const LineFit right = fit_line(points.subspan(at), points[at]);
+  const double time = points[at].time + (left.at(0) - right.at(0)) / (right.slope() - left.slope());
+  return std::partition_point(points.begin(), points.end(),
+                              [&](const Point& point) { return point.time < time; }) -
+         points.begin();
+}
+
+std::optional<Split> best_break(const Trace& trace, Interval interval, const StepOptions& options) {
+  if (interval.length() < std::max<std::int64_t>(2 * options.shortest, 12)) return std::nullopt;
+  const auto points = std::span(trace).subspan(interval.first, interval.length());
+  // The narrower the interval, the more like it are tested.
+  const double penalty =
+      base_penalty + 3 * std::log(static_cast<double>(trace.size()) / points.size());
+  const std::int64_t margin = std::max(options.shortest, interval.length() / 16);
+  std::optional<Split> best;
+  double best_over_smooth = 0;
+  const auto weigh = [&](Break model, std::int64_t at) {
+    if (at < margin || at > interval.length() - margin) return;
+    const BreakEvidence evidence = weigh_break(points, at, model);
+    const double price = penalty + (model == step_and_bend ? bend_penalty : 0);
+    if (evidence.over_unbroken < price ||
+        evidence.over_smooth < (model >= bend ? 0.4 : 0.4) * penalty)
+      return;
+    if (evidence.over_smooth <= best_over_smooth) return;
+    best_over_smooth = evidence.over_smooth;
+    best = Split{interval.first + at, evidence.over_unbroken - price, model, interval};
+  };
+  const Candidates candidates = locate(points);
+  if (candidates.levels_ratio > penalty) weigh(step, candidates.levels_at);
+  if (candidates.lines_ratio > penalty) {
+    weigh(step_on_slope, candidates.lines_at);
+    if (options.bends) {
+      weigh(bend, meeting_point(points, candidates.lines_at));
+      weigh(step_and_bend, candidates.lines_at);
+    }
+  }
+  return best;
+}
+
+std::vector<Split> search_breaks(const Trace& trace, const StepOptions& options,
+                                 const Execution& execution) {
+  return search_splits(
+      std::ssize(trace), std::max<std::int64_t>(4 * options.shortest, 48),
+      [&](Interval interval) { return best_break(trace, interval, options); }, execution);
+}
+
+// Removes the points between breaks that are too close for a regime. Otherwise one edge of such an
+// excursion could pass for a lasting step.
+void drop_excursions(Trace& trace, std::int64_t shortest, const Execution& execution) {
+  std::vector<Split> splits =
+      search_breaks(trace, {.shortest = std::max<std::int64_t>(shortest / 4, 3)}, execution);
+  splits.emplace_back().at = std::ssize(trace);
+  std::int64_t first = 0;
+  std::int64_t kept = 0;
+  for (const Split& split : splits) {
+    if (split.at - first >= shortest) {
+      for (std::int64_t i = first; i < split.at; ++i) trace[kept++] = trace[i];
+    }
+    first = split.at;
+  }
+  trace.resize(kept);
+}
+
+// A break is measured in wider surroundings than it was found in, where the small jolts of a
+// wandering trace are lost in the wandering.
+Step measure(const Trace& trace, const Split& split, Interval regimes) {
+  const std::int64_t reach = 4 * split.tested.length();
+  const std::int64_t first = std::max(regimes.first, split.at - reach);
+  const std::int64_t end = std::min(regimes.end, split.at + reach);
+  const Point origin = trace[split.at];
+  const auto fit = [&](std::int64_t from, std::int64_t to) {
+    return fit_line(std::span(trace).subspan(from, to - from), origin);
+  };
+  const LineFit left = fit(first, split.at);
+  const LineFit right = fit(split.at, end);
+  const double jump = std::abs(right.at(0) - left.at(0));
+  const double duration =
+      std::min(origin.time - trace[first].time, trace[end - 1].time - origin.time);
+  const double departure = std::abs(right.slope() - left.slope()) * duration / 2;
+  const bool is_bend = split.model == bend || (split.model == step_and_bend && departure > jump);
+  const double variance = (left.residual() / left.count + right.residual() / right.count) / 2;
+  return {.last_time = trace[split.at - 1].time,
+          .next_time = origin.time,
+          .before = origin.value + left.at(0),
+          .after = origin.value + right.at(0),
+          .size = is_bend ? departure : jump,
+          .noise = std::sqrt(std::max(variance, 0.0)),
+          .is_bend = is_bend};
+}
+
+}  // namespace
+
+std::vector<Step> find_steps(Trace trace, const StepOptions& options, const Execution& execution) {
+  drop_outliers(trace, options.shortest);
+  drop_excursions(trace, options.shortest, execution);
+  const std::vector<Split> splits = search_breaks(trace, options, execution);
+  std::vector<Step> steps;
+  for (std::size_t i = 0; i < splits.size(); ++i) {
+    steps.push_back(measure(trace, splits[i], between_neighbors(splits, i, std::ssize(trace))));
+  }
+  return steps;
+}
+
+}  // namespace kalta::regimes
