@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/monitor.hpp"
+#include "kalta/execution.hpp"
+#include "repeats/pattern.hpp"
+#include "repeats/plan.hpp"
+
+namespace kalta::repeats {
+
+/// Patterns at their own lengths, the most distinct first. They start from the close pairs of the
+/// plan's ladder, and may overlap each other. It advances `monitor` by nominal nanoseconds.
+std::vector<Pattern> own_length_patterns(const Signal& signal, const Plan& plan, std::int64_t top,
+                                         const Execution& execution, detail::Monitor& monitor);
+
+}  // namespace kalta::repeats
