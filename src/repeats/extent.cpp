@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "repeats/plan.hpp"
+#include "repeats/shape.hpp"
 
 namespace kalta::repeats {
 namespace {
@@ -13,7 +14,9 @@ constexpr std::int64_t most_witnesses = 8;
 constexpr int most_rounds = 8;
 // An extent is worth its signal-to-noise ratio times this power of its length. Samples that hold
 // only noise lower that ratio in proportion to the length, so under 1 they are left out.
-constexpr double length_power = 0.75;
+constexpr double length_power = 0.6;
+// The best of many short extents is lucky by about this, over the root of its number of means.
+constexpr double luck = 3;
 
 /// The correlation of two series that grow.
 class RunningCorrelation {
@@ -32,7 +35,7 @@ class RunningCorrelation {
   [[nodiscard]] double signal_to_noise() const {
     const double norms = std::sqrt(xx_) * std::sqrt(yy_);
     const double correlation = norms > 0 ? xy_ / norms : 0;
-    return std::max(correlation, 0.1) / (1 - correlation + 1e-3);
+    return std::max(correlation, 0.1) / (1 - correlation + least_remoteness);
   }
 
  private:
@@ -56,14 +59,15 @@ std::int64_t least_spacing(std::vector<std::int64_t> starts) {
 // from each of `starts`.
 mining::Run best_extent_near(const Signal& signal, std::span<const std::int64_t> starts,
                              mining::Run now, std::int64_t longest) {
-  const auto [step, count] = Grain::coarsest(now.length, means_in_pattern);
+  const auto [step, count] = Grain::coarsest(now.length, 2 * means_in_pattern);
   const std::int64_t origin = now.start - count * step;
   std::vector<std::vector<double>> means;
   for (const std::int64_t start : starts) {
     means.push_back(signal.means(start + origin, {step, 3 * count}));
   }
   const std::int64_t middle = count + count / 2;
-  const std::int64_t fewest = std::min(count, means_in_pattern) / 2;
+  const std::int64_t shortest =
+      std::max(now.length / 3, std::min(now.length, means_in_pattern / 2));
   mining::Run best = now;
   double best_worth = -HUGE_VAL;
   for (std::int64_t first = 0; first <= middle; ++first) {
@@ -75,10 +79,11 @@ mining::Run best_extent_near(const Signal& signal, std::span<const std::int64_t>
       for (std::size_t i = 0; i < agreements.size(); ++i) {
         agreements[i].add(means[0][last], means[i + 1][last]);
       }
-      if (last < middle || length < fewest * step) continue;
+      if (last < middle || length < shortest) continue;
       double ratios = 1;
       for (const RunningCorrelation& agreement : agreements) ratios *= agreement.signal_to_noise();
-      const double worth = std::log(ratios) / agreements.size() + length_power * std::log(length);
+      const double worth = std::log(ratios) / agreements.size() + length_power * std::log(length) -
+                           luck / std::sqrt(last - first + 1);
       if (worth <= best_worth) continue;
       best = {origin + first * step, length};
       best_worth = worth;

@@ -14,4 +14,9 @@ namespace kalta::repeats {
 std::vector<Pattern> fixed_length_patterns(const Signal& signal, const JoinPlan& plan,
                                            std::int64_t top, const Execution& execution);
 
+/// The same for a period, but each with the widest radius, and the most frequent first. There may
+/// be a few more than `top`.
+std::vector<Pattern> cycle_patterns(const Signal& signal, const JoinPlan& plan, std::int64_t top,
+                                    const Execution& execution);
+
 }  // namespace kalta::repeats

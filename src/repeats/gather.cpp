@@ -11,17 +11,21 @@ namespace kalta::repeats {
 namespace {
 
 constexpr double weakest_match = 0.5;
+constexpr double weakest_lookalike = 0.8;
+// More would let any part of a cycle outrank what is rare.
+constexpr std::int64_t most_matches_counted = 4;
 
-// A rough match of half that may still reach it once aligned. Of the rest, only the best matters.
+// The windows that match better than those around them, the best first.
 std::vector<Likeness> peaks_of(const Signal& signal, std::span<const double> means,
                                std::int64_t start, std::int64_t length,
                                const Execution& execution) {
-  const Grain grain = Grain::coarsest(length, means_in_pattern);
+  const Grain grain = pattern_grain(length);
   const Shape shape(signal, start, length, grain);
   const std::vector<double> row = shape.correlations(means, execution);
   const std::int64_t reach = grain.count / 6;
   std::vector<Likeness> peaks;
   for (std::int64_t i = 0; i < std::ssize(row); ++i) {
+    // Alignment can double a correlation.
     if (row[i] < weakest_match / 2) continue;
     const auto from = row.begin() + std::max<std::int64_t>(i - reach, 0);
     const auto to = row.begin() + std::min(i + reach + 1, std::ssize(row));
@@ -37,30 +41,39 @@ std::vector<Likeness> peaks_of(const Signal& signal, std::span<const double> mea
 
 }  // namespace
 
-Pattern gather(const Signal& signal, std::span<const double> means, std::int64_t start,
-               std::int64_t length, const Execution& execution) {
+Gathered gather(const Signal& signal, std::span<const double> means, mining::Run window,
+                const Execution& execution, std::int64_t most_occurrences) {
+  const std::int64_t start = window.start;
+  const std::int64_t length = window.length;
   const std::vector<Likeness> peaks = peaks_of(signal, means, start, length, execution);
   const auto remoteness = [&](std::int64_t rank) {
     const double correlation = rank < std::ssize(peaks) ? peaks[rank].correlation : 0;
-    return std::log(1 - correlation + 1e-3);
+    return std::log(1 - correlation + least_remoteness);
   };
   Pattern pattern{length, {start}};
   std::set<std::int64_t> taken{start};
   std::int64_t matches = 0;
-  for (std::int64_t rank = 0; rank < std::ssize(peaks); ++rank) {
+  for (std::int64_t rank = 0; rank < std::min(std::ssize(peaks), most_occurrences - 1); ++rank) {
     const auto [other, correlation] = peaks[rank];
     const auto next = taken.lower_bound(other - exclusion_for(length));
     if (next != taken.end() && *next <= other + exclusion_for(length)) break;
     if (correlation < weakest_match) break;
     taken.insert(other);
-    const double distinctness = std::pow(rank + 1, 1) * (remoteness(rank + 1) - remoteness(rank));
+    const double distinctness = std::sqrt(std::min(rank + 1, most_matches_counted)) *
+                                (remoteness(rank + 1) - remoteness(rank));
     if (distinctness <= pattern.distinctness) continue;
     pattern.distinctness = distinctness;
     matches = rank + 1;
   }
-  if (matches) pattern.distinctness *= std::pow(matches, 0.5 - 1) * std::pow(length, 0);
   for (const Likeness& peak : std::span(peaks).first(matches)) pattern.starts.push_back(peak.start);
-  return pattern;
+  std::vector<std::int64_t> lookalikes{start};
+  for (std::int64_t rank = 0; rank < std::ssize(peaks); ++rank) {
+    if (rank >= matches &&
+        (remoteness(rank) > remoteness(0) + 2 || peaks[rank].correlation < weakest_lookalike))
+      break;
+    lookalikes.push_back(peaks[rank].start);
+  }
+  return {std::move(pattern), std::move(lookalikes)};
 }
 
 }  // namespace kalta::repeats

@@ -1,48 +1,58 @@
 #include "repeats/own_length.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "mining/operation.hpp"
 #include "repeats/extent.hpp"
 #include "repeats/gather.hpp"
 #include "repeats/pairs.hpp"
 #include "repeats/selection.hpp"
+#include "repeats/shape.hpp"
 
 namespace kalta::repeats {
 namespace {
 
-// Beyond those that are wanted, as some turn out to be the same.
-constexpr std::int64_t spare_seeds = 4;
-constexpr std::int64_t spare_patterns = 8;
+// So many are tried however few motifs are wanted, as most are parts of a cycle or of each other.
+constexpr std::int64_t fewest_seeds_a_rung = 4;
+constexpr std::int64_t fewest_patterns = 12;
+constexpr int growth_rounds = 2;
+constexpr double faintest_correlation = 0.2;
 
-void sort_by_distinctness(std::vector<Pattern>& patterns) {
-  std::stable_sort(patterns.begin(), patterns.end(), [](const Pattern& a, const Pattern& b) {
-    return a.distinctness > b.distinctness;
-  });
+// A whole is hardly more distinct than its best part, so length counts too. It must not lift what
+// chance explains.
+double merit(const Pattern& pattern) {
+  const double excess = pattern.distinctness - chance_distinctness;
+  return excess > 0 ? excess * std::cbrt(pattern.length) : excess;
+}
+
+void sort_by_merit(std::vector<Pattern>& patterns) {
+  std::stable_sort(patterns.begin(), patterns.end(),
+                   [](const Pattern& a, const Pattern& b) { return merit(a) > merit(b); });
 }
 
 void add_seeds(const Signal& signal, const JoinPlan& rung, std::int64_t count,
                const Execution& execution, std::vector<Pattern>& seeds) {
   ClosePairs pairs(signal, rung, execution);
   for (std::int64_t i = 0; i < count; ++i) {
-    const std::optional<std::int64_t> first = pairs.closest();
-    if (!first) return;
-    Pattern seed = gather(signal, pairs.means(), *first, rung.length, execution);
-    for (const std::int64_t start : seed.starts) pairs.take(start);
+    const std::optional<Pair> pair = pairs.closest();
+    if (!pair) return;
+    auto [seed, lookalikes] = gather(signal, pairs.means(), {pair->first, rung.length}, execution);
+    for (const std::int64_t start : lookalikes) pairs.take(start);
     if (seed.count() > 1) seeds.push_back(std::move(seed));
   }
 }
 
 // The occurrences decide the extent, and the extent the occurrences.
 Pattern grown(const Signal& signal, Pattern pattern, const Execution& execution) {
-  for (int round = 0; round < 2; ++round) {
+  for (int round = 0; round < growth_rounds; ++round) {
     const auto [start, length] = own_extent(signal, pattern);
     if ((start == pattern.starts[0] && length == pattern.length) ||
         !signal.can_occur(start, length))
       break;
-    const std::vector<double> means = signal.means(Grain::coarsest(length, means_in_pattern).step);
-    Pattern next = gather(signal, means, start, length, execution);
-    if (next.count() < 2) break;
+    const std::vector<double> means = signal.means(pattern_grain(length).step);
+    Pattern next = gather(signal, means, {start, length}, execution).pattern;
+    if (next.count() < 2 || next.distinctness < pattern.distinctness / 3) break;
     pattern = std::move(next);
   }
   return pattern;
@@ -54,24 +64,30 @@ std::vector<Pattern> own_length_patterns(const Signal& signal, const Plan& plan,
                                          const Execution& execution, detail::Monitor& monitor) {
   std::vector<Pattern> seeds;
   for (const JoinPlan& rung : plan.ladder) {
-    add_seeds(signal, rung, std::max(top, spare_seeds),
-              mining::as_step(execution, monitor, 1e9 * rung.seconds()), seeds);
+    add_seeds(signal, rung, std::max(top, fewest_seeds_a_rung),
+              mining::as_step(execution, monitor, as_work(rung.seconds())), seeds);
   }
-  sort_by_distinctness(seeds);
+  sort_by_merit(seeds);
 
-  const std::int64_t wanted = std::max(top, spare_patterns);
+  const std::int64_t wanted = std::max(top, fewest_patterns);
   std::vector<Pattern> patterns;
   for (Pattern& seed : seeds) {
     if (std::ssize(patterns) == wanted) break;
+    // It would only grow into that pattern again.
     const auto holds_seed = [&](const Pattern& other) {
       return other.count() <= seed.count() + seed.count() / 4 + 1 &&
              covered_share(seed, other) > 0.9;
     };
     if (std::any_of(patterns.begin(), patterns.end(), holds_seed)) continue;
     patterns.push_back(grown(signal, std::move(seed), execution));
-    monitor.advance(1e9 * plan.growth_seconds / wanted);
+    monitor.advance(as_work(plan.growth_seconds) / wanted);
   }
-  sort_by_distinctness(patterns);
+  // The means of long stretches of noise can match by chance where the samples do not at all.
+  std::erase_if(patterns, [&](const Pattern& pattern) {
+    const Shape shape(signal, pattern.starts[0], pattern.length, {1, pattern.length});
+    return shape.correlation(pattern.starts[1]) < faintest_correlation;
+  });
+  sort_by_merit(patterns);
   return patterns;
 }
 

@@ -38,16 +38,16 @@ ClosePairs::ClosePairs(const Signal& signal, const JoinPlan& plan, const Executi
   monitor.finish();
 }
 
-std::optional<std::int64_t> ClosePairs::closest() const {
-  std::optional<std::int64_t> start;
+std::optional<Pair> ClosePairs::closest() const {
+  std::optional<Pair> pair;
   float least = HUGE_VALF;
   for (std::int64_t i = 0; i < plan_.windows; ++i) {
     if (distances_[i] < least && vacancies_.is_free(i) && vacancies_.is_free(neighbors_[i])) {
-      start = i * plan_.grain.step;
+      pair = {i * plan_.grain.step, neighbors_[i] * plan_.grain.step};
       least = distances_[i];
     }
   }
-  return start;
+  return pair;
 }
 
 void ClosePairs::take(std::int64_t start) {

@@ -12,6 +12,12 @@
 
 namespace kalta::repeats {
 
+/// The starts of two windows.
+struct Pair {
+  std::int64_t first = 0;
+  std::int64_t second = 0;
+};
+
 /// The self-join of a signal's means, from which motifs start. Positions are in samples.
 class ClosePairs {
  public:
@@ -19,8 +25,8 @@ class ClosePairs {
 
   [[nodiscard]] std::span<const double> means() const { return means_; }
 
-  /// The window with the nearest neighbour, of those where both are free.
-  [[nodiscard]] std::optional<std::int64_t> closest() const;
+  /// Of the windows and their nearest neighbours, where both are free.
+  [[nodiscard]] std::optional<Pair> closest() const;
   [[nodiscard]] bool is_free(std::int64_t start) const {
     return vacancies_.is_free(start / plan_.grain.step);
   }

@@ -39,7 +39,7 @@ void put_closest_first(const Signal& signal, Pattern& pattern) {
 
 }  // namespace
 
-Repeat at_full_resolution(const Signal& signal, Pattern pattern, std::int64_t step) {
+double align_at_full_resolution(const Signal& signal, Pattern& pattern, std::int64_t step) {
   const std::int64_t length = pattern.length;
   const Shape rough(signal, pattern.starts[0], length, {step, length / step});
   for (std::int64_t& start : std::span(pattern.starts).subspan(1)) {
@@ -53,9 +53,8 @@ Repeat at_full_resolution(const Signal& signal, Pattern pattern, std::int64_t st
     others.push_back(climbed(exact, start, step - 1));
   }
   sort_by_likeness(others);
-  Repeat repeat{length, {pattern.starts[0]}, others.front().correlation};
-  for (const Likeness& other : others) repeat.starts.push_back(other.start);
-  return repeat;
+  for (std::size_t i = 0; i < others.size(); ++i) pattern.starts[i + 1] = others[i].start;
+  return others.front().correlation;
 }
 
 }  // namespace kalta::repeats

@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <vector>
 
-#include "repeats/repeats.hpp"
 #include "repeats/signal.hpp"
 
 namespace kalta::repeats {
+
+/// Noise has patterns about as distinct as this.
+inline constexpr double chance_distinctness = 1;
 
 /// A motif in the making.
 struct Pattern {
@@ -17,10 +19,11 @@ struct Pattern {
   double distinctness = 0;
 
   [[nodiscard]] std::int64_t count() const { return std::ssize(starts); }
+  [[nodiscard]] bool has_own_length() const { return distinctness > 0; }
 };
 
 /// Aligns the occurrences, which were matched in means of `step` samples, at full resolution, and
-/// puts the closest pair first.
-Repeat at_full_resolution(const Signal& signal, Pattern pattern, std::int64_t step);
+/// puts the closest pair first. Returns its correlation.
+double align_at_full_resolution(const Signal& signal, Pattern& pattern, std::int64_t step);
 
 }  // namespace kalta::repeats

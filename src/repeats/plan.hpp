@@ -13,8 +13,11 @@ namespace kalta::repeats {
 /// A pattern of no given length is compared as at least so many means.
 inline constexpr std::int64_t means_in_pattern = 24;
 
-/// Two occurrences may overlap by a quarter. Less would keep a cycle that comes early from being
-/// the next.
+inline Grain pattern_grain(std::int64_t length) {
+  return Grain::coarsest(length, means_in_pattern);
+}
+
+/// Two occurrences may overlap by a quarter, so that a cycle that comes early can still be one.
 constexpr std::int64_t exclusion_for(std::int64_t length) { return length - length / 4 - 1; }
 
 /// How the close pairs of one length are sought.
@@ -25,6 +28,9 @@ struct JoinPlan {
   std::int64_t windows = 0;
   /// Each window meets only those of its own piece.
   std::int64_t pieces = 1;
+
+  /// In one piece, on means of `step` samples.
+  static JoinPlan whole(std::int64_t samples, std::int64_t length, std::int64_t step);
 
   [[nodiscard]] double seconds() const;
 };
@@ -41,6 +47,9 @@ struct Plan {
 
   [[nodiscard]] double seconds() const;
 };
+
+/// Nominal time in the units of a Monitor, which takes a total under 1 as 1.
+constexpr double as_work(double seconds) { return 1e9 * seconds; }
 
 Plan make_plan(std::int64_t samples, const Request& request);
 

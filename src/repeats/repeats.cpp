@@ -1,5 +1,7 @@
 #include "repeats/repeats.hpp"
 
+#include <algorithm>
+
 #include "core/monitor.hpp"
 #include "mining/operation.hpp"
 #include "repeats/fixed_length.hpp"
@@ -9,46 +11,51 @@
 #include "repeats/significance.hpp"
 
 namespace kalta::repeats {
-namespace {
-
-// The closest pair of a cycle's length may be a rare kind of cycle.
-constexpr std::int64_t kinds_of_cycle = 3;
-
-}  // namespace
 
 Repeats find_repeats(std::span<const double> values, const Request& request,
                      const Execution& execution) {
   const Plan plan = make_plan(std::ssize(values), request);
-  detail::Monitor monitor("scan", execution, 1e9 * plan.seconds());
+  detail::Monitor monitor("scan", execution, as_work(plan.seconds()));
   const auto step_of = [&](double seconds) {
-    return mining::as_step(execution, monitor, 1e9 * seconds);
+    return mining::as_step(execution, monitor, as_work(seconds));
   };
   const Signal signal(values);
+  const std::int64_t whole_samples = mining::count_finite(values);
 
   std::vector<Pattern> patterns;
   if (plan.fixed) {
-    const std::int64_t top = request.length ? request.top : std::max(request.top, kinds_of_cycle);
-    patterns = fixed_length_patterns(signal, *plan.fixed, top, step_of(plan.fixed->seconds()));
+    const auto find = request.length ? fixed_length_patterns : cycle_patterns;
+    patterns = find(signal, *plan.fixed, request.top, step_of(plan.fixed->seconds()));
   }
   if (!request.length) {
     patterns = select_patterns(std::move(patterns),
                                own_length_patterns(signal, plan, request.top, execution, monitor),
-                               request.top);
+                               whole_samples, request.top);
   }
 
   Repeats found{.notes = plan.notes};
-  for (const Pattern& pattern : patterns) {
-    const bool is_fixed = pattern.distinctness == 0;
+  for (Pattern& pattern : patterns) {
     const Grain grain =
-        is_fixed ? plan.fixed->grain : Grain::coarsest(pattern.length, means_in_pattern);
-    Repeat& motif = found.motifs.emplace_back(at_full_resolution(signal, pattern, grain.step));
-    if (request.surrogates <= 0 || request.length) continue;
-    add_p_values(signal, {&motif, 1}, {is_fixed ? plan.fixed->pieces : 1, !is_fixed},
-                 request.surrogates, step_of(plan.surrogate_seconds / patterns.size()));
+        pattern.has_own_length() ? pattern_grain(pattern.length) : plan.fixed->grain;
+    const double correlation = align_at_full_resolution(signal, pattern, grain.step);
+    found.motifs.push_back({pattern.length, pattern.starts, correlation});
   }
-  if (request.surrogates > 0 && request.length && !patterns.empty()) {
-    add_p_values(signal, found.motifs, {plan.fixed->pieces}, request.surrogates,
-                 step_of(plan.surrogate_seconds));
+  if (request.surrogates > 0) {
+    const auto chances = p_values(signal, patterns, plan.fixed ? plan.fixed->pieces : 1,
+                                  request.surrogates, step_of(plan.surrogate_seconds));
+    for (std::size_t i = 0; i < chances.size(); ++i) {
+      found.motifs[i].p_value = chances[i];
+      // Noise with the spectrum of a cycle has that cycle too, but that does not explain it away.
+      if (chances[i] == 1 && !request.length && prevails(patterns[i], whole_samples)) {
+        found.motifs[i].p_value = request.surrogates / (request.surrogates + 1.0);
+      }
+    }
+  }
+  if (request.length) {
+    // Alignment, or a pair across two pieces, may have changed the order.
+    std::stable_sort(
+        found.motifs.begin(), found.motifs.end(),
+        [](const Repeat& a, const Repeat& b) { return a.correlation > b.correlation; });
   }
   monitor.finish();
   return found;

@@ -29,8 +29,9 @@ struct Repeat {
   std::vector<std::int64_t> starts;
   /// Of the closest pair, at full resolution.
   double correlation = 0;
-  /// The chance that linear noise of the same spectrum holds a pair as close: at this length if it
-  /// was given or is the period, and otherwise at any.
+  /// The chance that linear noise of the same spectrum holds a pair as close, if the length was
+  /// given or is the period, and otherwise a motif of any length as distinct. For the series' own
+  /// cycle it stops one step short of 1.
   std::optional<double> p_value;
 };
 

@@ -9,6 +9,9 @@
 
 namespace kalta::repeats {
 
+/// Added to 1 - correlation in ratios, so that rounding does not rank exact repeats.
+inline constexpr double least_remoteness = 1e-3;
+
 struct Likeness {
   std::int64_t start = 0;
   double correlation = 0;

@@ -22,7 +22,6 @@ class Signal {
  public:
   explicit Signal(std::span<const double> values);
 
-  [[nodiscard]] std::span<const double> values() const { return values_; }
   [[nodiscard]] std::int64_t size() const { return std::ssize(values_); }
 
   /// Whether these samples exist, and none is a gap.

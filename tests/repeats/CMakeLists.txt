@@ -1,0 +1,1 @@
+kalta_add_test(repeats repeats_test.cpp)
