@@ -12,6 +12,8 @@ namespace {
 
 constexpr double weakest_match = 0.5;
 constexpr double weakest_lookalike = 0.8;
+// In 1 - correlation, as a multiple of the best match's.
+constexpr double farthest_lookalike = 8;
 // More would let any part of a cycle outrank what is rare.
 constexpr std::int64_t most_matches_counted = 4;
 
@@ -68,9 +70,9 @@ Gathered gather(const Signal& signal, std::span<const double> means, mining::Run
   for (const Likeness& peak : std::span(peaks).first(matches)) pattern.starts.push_back(peak.start);
   std::vector<std::int64_t> lookalikes{start};
   for (std::int64_t rank = 0; rank < std::ssize(peaks); ++rank) {
-    if (rank >= matches &&
-        (remoteness(rank) > remoteness(0) + 2 || peaks[rank].correlation < weakest_lookalike))
-      break;
+    const bool is_alike = remoteness(rank) <= remoteness(0) + std::log(farthest_lookalike) &&
+                          peaks[rank].correlation >= weakest_lookalike;
+    if (rank >= matches && !is_alike) break;
     lookalikes.push_back(peaks[rank].start);
   }
   return {std::move(pattern), std::move(lookalikes)};

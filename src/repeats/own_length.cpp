@@ -47,9 +47,8 @@ void add_seeds(const Signal& signal, const JoinPlan& rung, std::int64_t count,
 Pattern grown(const Signal& signal, Pattern pattern, const Execution& execution) {
   for (int round = 0; round < growth_rounds; ++round) {
     const auto [start, length] = own_extent(signal, pattern);
-    if ((start == pattern.starts[0] && length == pattern.length) ||
-        !signal.can_occur(start, length))
-      break;
+    const bool has_settled = start == pattern.starts[0] && length == pattern.length;
+    if (has_settled || !signal.can_occur(start, length)) break;
     const std::vector<double> means = signal.means(pattern_grain(length).step);
     Pattern next = gather(signal, means, {start, length}, execution).pattern;
     if (next.count() < 2 || next.distinctness < pattern.distinctness / 3) break;

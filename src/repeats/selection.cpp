@@ -8,7 +8,7 @@ namespace {
 
 // Under it lie the stretches of irregular cycles in the UCR archive that happen to recur.
 constexpr double clear_distinctness = 3;
-// Two cycles that follow on each other may overlap by a quarter.
+// Of a motif, by those before it. It leaves room for cycles that overlap their neighbours.
 constexpr double most_repeated = 0.4;
 
 std::vector<std::int64_t> in_order(std::vector<std::int64_t> starts) {
@@ -30,8 +30,9 @@ bool stands_out(const Pattern& pattern, const Pattern& cycle, std::int64_t sampl
   // The period may come from the waves of a pattern, in a series that has none of its own.
   const bool is_within_pattern =
       covered_share(cycle, pattern) > 0.75 && 2 * pattern.count() * pattern.length < samples;
-  if (!prevails(cycle, samples) || is_within_pattern)
+  if (!prevails(cycle, samples) || is_within_pattern) {
     return pattern.distinctness >= chance_distinctness;
+  }
 
   const bool is_part_of_cycle = 2 * count_in_step(pattern, cycle.length) >= pattern.count();
   return pattern.distinctness >= clear_distinctness && !is_part_of_cycle &&

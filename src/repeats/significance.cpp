@@ -22,7 +22,7 @@ constexpr std::int64_t surrogates_at_a_time = 32;
 constexpr int iterations = 10;
 // The search of every length and extent is worth about so many of one length. Chosen on white,
 // AR(1) and walk noise, so that at most about 5% of such series have a motif with p <= 0.05.
-constexpr double searches_in_ladder = 15;
+constexpr double searches_in_ladder = 25;
 
 /// `size` means of `step` samples, from the `first`th on.
 struct Excerpt {
