@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "kalta/execution.hpp"
 #include "regimes/plan.hpp"
+#include "regimes/running_sums.hpp"
 #include "regimes/search.hpp"
 
 namespace kalta::regimes {
@@ -40,9 +40,9 @@ struct Arcs {
   }
 };
 
-/// The arcs among the windows of `part` of `values`, which hold no gap, by one join of at most
-/// `most_points`.
-Arcs find_arcs(std::span<const double> values, Interval part, Scale scale, std::int64_t most_points,
+/// The arcs among the windows of `part` of the series, by one join of at most `most_points`. The
+/// values should vary by about 1.
+Arcs find_arcs(const RunningSums& series, Interval part, Scale scale, std::int64_t most_points,
                const Execution& execution);
 
 }  // namespace kalta::regimes

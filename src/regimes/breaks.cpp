@@ -9,6 +9,7 @@ namespace kalta::regimes {
 namespace {
 
 constexpr std::int64_t most_means = 96;
+constexpr double price_of_parameter = 3;
 constexpr int smooth_degree = 5;
 
 using Column = std::vector<double>;
@@ -75,7 +76,10 @@ class Whitener {
  public:
   Whitener(const Column& times, double memory) : kept_(times.size()), gain_(times.size()) {
     for (std::size_t i = 0; i < times.size(); ++i) {
-      if (i > 0 && memory > 0) kept_[i] = std::pow(memory, times[i] - times[i - 1]);
+      if (i > 0 && memory > 0) {
+        const double distance = times[i] - times[i - 1];
+        kept_[i] = std::abs(distance - 1) < 1e-6 ? memory : std::pow(memory, distance);
+      }
       gain_[i] = std::sqrt((1 - memory * memory) / (1 - kept_[i] * kept_[i]));
     }
   }
@@ -103,13 +107,14 @@ Column tabulate(const Means& means, Function function) {
 Regression fit_unbroken(const Means& means, Break model, const Whitener& whiten) {
   Regression fit(whiten(means.values));
   fit.add(whiten(Column(means.times.size(), 1)));
-  if (model != step) fit.add(whiten(means.times));
+  if (model != Break::step) fit.add(whiten(means.times));
   return fit;
 }
 
 Regression with_break(Regression fit, const Means& means, Break model, const Whitener& whiten) {
-  if (model != bend) fit.add(whiten(tabulate(means, [](double t) { return t > 0 ? 1.0 : 0.0; })));
-  if (model == bend || model == step_and_bend) {
+  if (model != Break::bend)
+    fit.add(whiten(tabulate(means, [](double t) { return t > 0 ? 1.0 : 0.0; })));
+  if (model == Break::bend || model == Break::step_and_bend) {
     fit.add(whiten(tabulate(means, [](double t) { return std::max(t, 0.0); })));
   }
   return fit;
@@ -144,7 +149,7 @@ BreakEvidence weigh_break(std::span<const Point> points, std::int64_t at, Break 
   const Whitener unchanged(means.times, 0);
   const Regression plain =
       with_break(fit_unbroken(means, model, unchanged), means, model, unchanged);
-  // A fitted break takes up some of the memory, most of all a random walk's.
+  // A fitted break takes up some of the memory, most of all a random walk's, so this errs high.
   const double correlation = lag_one_correlation(plain.residuals());
   const double memory = correlation + (1 + 2 * std::max(correlation, 0.0)) / std::sqrt(count);
   const Whitener whiten(means.times, std::clamp(memory, 0.0, 0.999));
@@ -159,14 +164,14 @@ BreakEvidence weigh_break(std::span<const Point> points, std::int64_t at, Break 
     return gain > 0 ? (count - 4) * std::log1p(gain / count) : gain;
   };
   BreakEvidence evidence{gain_over(smooth), HUGE_VAL};
-  const int parameters = model == step ? 1 : model == step_and_bend ? 3 : 2;
+  const int parameters = model == Break::step ? 1 : model == Break::step_and_bend ? 3 : 2;
   const double middle = (means.times.front() + means.times.back()) / 2;
   Column power(means.times.size(), 1);
   for (int degree = 1; degree <= smooth_degree; ++degree) {
     for (std::size_t i = 0; i < power.size(); ++i) power[i] *= means.times[i] - middle;
-    if (degree > 1 || model == step) smooth.add(whiten(power));
-    evidence.over_smooth =
-        std::min(evidence.over_smooth, gain_over(smooth) + 3 * (degree - parameters));
+    if (degree > 1 || model == Break::step) smooth.add(whiten(power));
+    evidence.over_smooth = std::min(evidence.over_smooth,
+                                    gain_over(smooth) + price_of_parameter * (degree - parameters));
   }
   return evidence;
 }

@@ -8,7 +8,7 @@
 namespace kalta::regimes {
 
 /// How a trace may break.
-enum Break : int { step, step_on_slope, bend, step_and_bend };
+enum class Break { step, step_on_slope, bend, step_and_bend };
 
 /// Twice the logarithms of two likelihood ratios in favour of a break.
 struct BreakEvidence {

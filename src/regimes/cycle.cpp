@@ -4,29 +4,13 @@
 #include <array>
 #include <cmath>
 
+#include "mining/values.hpp"
 #include "regimes/search.hpp"
 
 namespace kalta::regimes {
 namespace {
 
 constexpr std::int64_t donors = 6;
-
-// The mean distance between values `lag` apart, from a few thousand pairs.
-double lag_distance(std::span<const double> values, std::int64_t lag) {
-  const std::int64_t pairs = std::ssize(values) - lag;
-  const std::int64_t count = std::min<std::int64_t>(pairs, 4096);
-  double sum = 0;
-  double finite = 0;
-  for (std::int64_t i = 0; i < count; ++i) {
-    // A step by a large prime visits every phase.
-    const std::int64_t at = count == pairs ? i : i * 2'654'435'761 % pairs;
-    const double distance = std::abs(values[at + lag] - values[at]);
-    if (std::isnan(distance)) continue;
-    sum += distance;
-    ++finite;
-  }
-  return finite > 0 ? sum / finite : HUGE_VAL;
-}
 
 // The lags of 0 to `count` cycles. A period is seldom a whole number of samples, so each lag may be
 // a sample off the one before plus a cycle.
@@ -62,6 +46,22 @@ double median_of_few(std::span<double> values) {
 
 }  // namespace
 
+double lag_distance(std::span<const double> values, std::int64_t lag) {
+  const std::int64_t pairs = std::ssize(values) - lag;
+  const std::int64_t count = std::min<std::int64_t>(pairs, 4096);
+  double sum = 0;
+  double finite = 0;
+  for (std::int64_t i = 0; i < count; ++i) {
+    // A step by a large prime visits every phase.
+    const std::int64_t at = count == pairs ? i : i * 2'654'435'761 % pairs;
+    const double distance = std::abs(values[at + lag] - values[at]);
+    if (std::isnan(distance)) continue;
+    sum += distance;
+    ++finite;
+  }
+  return finite > 0 ? sum / finite : HUGE_VAL;
+}
+
 std::int64_t full_cycle(std::span<const double> values, std::int64_t period) {
   std::int64_t best = period;
   double least = lag_distance(values, period);
@@ -73,6 +73,11 @@ std::int64_t full_cycle(std::span<const double> values, std::int64_t period) {
     best = lag;
   }
   return best;
+}
+
+bool is_week(std::span<const double> values, std::int64_t cycle) {
+  if (cycle < 14 || cycle % 7 != 0) return false;
+  return lag_distance(values, cycle / 7) < 0.7 * lag_distance(values, cycle / 14);
 }
 
 std::vector<double> swings(std::span<const double> values, std::int64_t length) {
@@ -93,6 +98,15 @@ std::vector<double> swings(std::span<const double> values, std::int64_t length) 
     result[i] = values[i] - sum / count;
   }
   return result;
+}
+
+double cycle_size(std::span<const double> values, std::int64_t period) {
+  std::vector<double> sizes = swings(values, period);
+  for (double& size : sizes) size = std::abs(size);
+  const double most = mining::quantile(sizes, 0.9);
+  double sum = 0;
+  for (const double size : sizes) sum += std::isnan(size) ? 0 : std::min(size, most);
+  return sum / mining::count_finite(sizes);
 }
 
 std::vector<double> without_cycle(std::span<const double> values, std::int64_t cycle,

@@ -26,8 +26,8 @@ std::vector<Boundary> find_level_changes(std::span<const double> values,
 std::vector<Boundary> find_noise_changes(std::span<const double> values,
                                          const MomentOptions& options, const Execution& execution);
 
-/// The steps in the height of a cycle, given its swings about its mean.
-std::vector<Boundary> find_amplitude_changes(std::span<const double> swings, std::int64_t period,
+/// The steps in the height of a cycle.
+std::vector<Boundary> find_amplitude_changes(std::span<const double> values, std::int64_t period,
                                              const MomentOptions& options,
                                              const Execution& execution);
 

@@ -14,22 +14,22 @@
 namespace kalta::regimes {
 namespace {
 
-// The values about their median, in units of their mean distance from it. Empty if they are
+// The values about their median, in units of a distance from it that few exceed. Empty if they are
 // constant, or differ only by rounding.
 std::vector<double> standardized(std::span<const double> values) {
   const double median = mining::quantile(values, 0.5);
-  double sum = 0;
-  double farthest = 0;
-  for (const double value : values) {
-    if (std::isnan(value)) continue;
-    sum += std::abs(value - median);
-    farthest = std::max(farthest, std::abs(value - median));
-  }
-  if (!(farthest > 1e-15 * std::abs(median))) return {};
-  const double unit = sum / mining::count_finite(values);
-  if (unit == 0) return {};
-  std::vector<double> result(values.begin(), values.end());
-  for (double& value : result) value = (value - median) / unit;
+  std::vector<double> result(values.size());
+  std::transform(values.begin(), values.end(), result.begin(), [&](double value) {
+    const double distance = std::abs(value - median);
+    return distance > 1e-15 * std::abs(median) ? distance : NAN;
+  });
+  const double unit = mining::quantile(result, 0.9);
+  if (std::isnan(unit)) return {};
+  // A wild reading would leave no digits for the others in a sum.
+  constexpr double farthest = 1e4;
+  std::transform(values.begin(), values.end(), result.begin(), [&](double value) {
+    return std::clamp((value - median) / unit, -farthest, farthest);
+  });
   return result;
 }
 
@@ -38,6 +38,17 @@ struct Findings {
   std::vector<Boundary> boundaries;
   std::int64_t reach = 0;
 };
+
+// More noise also raises the height of a cycle, and the reverse, but by less.
+void drop_weaker(Findings& findings, const Findings& rival) {
+  std::erase_if(findings.boundaries, [&](const Boundary& own) {
+    return std::any_of(rival.boundaries.begin(), rival.boundaries.end(),
+                       [&](const Boundary& other) {
+                         return std::abs(other.sample - own.sample) < findings.reach &&
+                                other.strength > own.strength;
+                       });
+  });
+}
 
 // One change often shows in several ways. It is listed as the first of `findings` to hold it.
 std::vector<Boundary> merged(const std::vector<Findings>& findings) {
@@ -61,6 +72,73 @@ std::vector<Boundary> merged(const std::vector<Findings>& findings) {
   return boundaries;
 }
 
+// A regime outlasts a weekend, or the parts of a cycle would pass for regimes.
+std::int64_t outlasting(std::int64_t cycle, std::int64_t size) {
+  return std::max(shortest_regime(size), std::min(5 * cycle / 2, size / 5));
+}
+
+// A series and what repeats in it; 0 where nothing does.
+struct Signal {
+  std::vector<double> values;
+  std::int64_t period = 0;
+  /// The period, or a multiple that repeats better.
+  std::int64_t cycle = 0;
+};
+
+struct ShapeFindings {
+  Findings clear;
+  /// A step in spread also shows as a slight change of shape, which is placed less well.
+  Findings slight;
+};
+
+ShapeFindings search_shapes(const Signal& signal, const Plan& plan, const Execution& execution) {
+  constexpr std::int64_t fewest_samples = 40;
+  constexpr double slight_strength = 0.3;
+  const std::int64_t size = std::ssize(signal.values);
+  const ShapeOptions options{.shortest = std::max(outlasting(signal.period, size), fewest_samples),
+                             .period = signal.period,
+                             .follows_week = is_week(signal.values, signal.cycle)};
+  ShapeFindings found{.clear = {{}, options.shortest},
+                      .slight = {{}, std::max(options.shortest, size / 32)}};
+  for (const Boundary& boundary : find_shape_changes(signal.values, options, plan, execution)) {
+    (boundary.strength < slight_strength ? found.slight : found.clear)
+        .boundaries.push_back(boundary);
+  }
+  return found;
+}
+
+struct MomentFindings {
+  Findings level;
+  Findings amplitude;
+  Findings noise;
+};
+
+MomentFindings search_moments(const Signal& signal, const Plan& plan, const Execution& execution) {
+  const std::int64_t size = std::ssize(signal.values);
+  MomentFindings found;
+  MomentOptions options{.block = plan.block};
+  std::vector<double> adjusted;
+  if (signal.period > 0) {
+    options.cycle_size = cycle_size(signal.values, signal.period);
+    options.shortest = outlasting(signal.period, size);
+    found.amplitude = {find_amplitude_changes(signal.values, signal.period, options, execution),
+                       options.shortest};
+    adjusted = without_cycle(signal.values, signal.cycle, execution);
+  }
+  const std::vector<double>& rest = signal.period > 0 ? adjusted : signal.values;
+
+  // Removing a cycle mixes in the noise of other cycles, which is not worth it for a gentle one.
+  const bool is_gentle = lag_distance(signal.values, 1) <= lag_distance(rest, 1);
+  options.shortest = outlasting(signal.cycle, size);
+  found.noise = {find_noise_changes(is_gentle ? signal.values : rest, options, execution),
+                 options.shortest};
+  drop_weaker(found.amplitude, found.noise);
+
+  options.shortest = std::max(shortest_regime(size), std::min(signal.period, size / 16));
+  found.level = {find_level_changes(rest, options, execution), options.shortest};
+  return found;
+}
+
 }  // namespace
 
 std::vector<Boundary> find_boundaries(std::span<const double> values,
@@ -68,40 +146,18 @@ std::vector<Boundary> find_boundaries(std::span<const double> values,
                                       std::optional<double> seconds, const Execution& execution) {
   check_stop(execution);
   const std::int64_t size = std::ssize(values);
-  const std::int64_t shortest = shortest_regime(size);
-  if (mining::count_finite(values) < 2 * shortest) return {};
-  std::vector<double> signal = standardized(values);
-  if (signal.empty()) return {};
-  const std::int64_t rhythm = period && *period >= 2 && *period <= size / 3 ? *period : 0;
-  const Plan plan(size, seconds);
-
-  // A regime outlasts a weekend, or the parts of a cycle would pass for regimes.
-  const auto outlasting = [&](std::int64_t cycle) {
-    return std::max<std::int64_t>(shortest, std::min<std::int64_t>(2.5 * cycle, size / 5));
-  };
-  const std::int64_t shortest_shape = std::max<std::int64_t>(outlasting(rhythm), 40);
-  Findings shape{find_shape_changes(signal, shortest_shape, plan, execution), shortest_shape};
-
-  MomentOptions options{.shortest = shortest, .block = plan.block};
-  Findings amplitude;
-  std::int64_t cycle = 0;
-  if (rhythm > 0) {
-    {
-      const std::vector<double> swing = swings(signal, rhythm);
-      for (const double value : swing)
-        options.cycle_size += std::isnan(value) ? 0 : std::abs(value);
-      options.cycle_size /= mining::count_finite(swing);
-      options.shortest = outlasting(rhythm);
-      amplitude = {find_amplitude_changes(swing, rhythm, options, execution), options.shortest};
-    }
-    cycle = full_cycle(signal, rhythm);
-    signal = without_cycle(signal, cycle, execution);
+  if (mining::count_finite(values) < 2 * shortest_regime(size)) return {};
+  Signal signal{standardized(values)};
+  if (signal.values.empty()) return {};
+  check_stop(execution);
+  if (period && *period >= 2 && *period <= size / 3) {
+    signal.period = *period;
+    signal.cycle = full_cycle(signal.values, *period);
   }
-  options.shortest = outlasting(cycle);
-  Findings noise{find_noise_changes(signal, options, execution), options.shortest};
-  options.shortest = std::max(shortest, std::min(rhythm, size / 16));
-  Findings level{find_level_changes(signal, options, execution), options.shortest};
-  return merged({level, shape, amplitude, noise});
+  const Plan plan(size, seconds);
+  const ShapeFindings shapes = search_shapes(signal, plan, execution);
+  const MomentFindings moments = search_moments(signal, plan, execution);
+  return merged({moments.level, shapes.clear, moments.amplitude, moments.noise, shapes.slight});
 }
 
 double nominal_seconds(std::int64_t samples, std::optional<double> seconds) {

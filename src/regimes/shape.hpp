@@ -9,10 +9,20 @@
 
 namespace kalta::regimes {
 
-/// The places that few windows look across for their nearest neighbours, at least `shortest`
-/// samples from each other and from the ends. The idea is that of FLUSS (Gharghabi et al., 2017)
-/// and ClaSP (Schäfer, Ermshaus and Leser, 2021). Gaps are closed up.
-std::vector<Boundary> find_shape_changes(std::span<const double> values, std::int64_t shortest,
-                                         const Plan& plan, const Execution& execution);
+struct ShapeOptions {
+  /// The fewest samples in a regime.
+  std::int64_t shortest = 0;
+  /// 0 if there is none.
+  std::int64_t period = 0;
+  /// People's weekly habits shift a little with every season and holiday, so slight changes in such
+  /// a series are not listed.
+  bool follows_week = false;
+};
+
+/// The places that few windows look across for their nearest neighbours. The idea is that of FLUSS
+/// and ClaSP. Gaps are closed up.
+std::vector<Boundary> find_shape_changes(std::span<const double> values,
+                                         const ShapeOptions& options, const Plan& plan,
+                                         const Execution& execution);
 
 }  // namespace kalta::regimes

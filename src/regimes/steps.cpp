@@ -9,8 +9,12 @@
 namespace kalta::regimes {
 namespace {
 
-constexpr double base_penalty = 18;
-constexpr double bend_penalty = 4;
+// In twice the logarithm of a likelihood ratio. They keep false breaks in generated noise, random
+// walks and slow seasons to about one series in a hundred.
+constexpr double base_penalty = 20;
+constexpr double second_parameter_penalty = 8;
+// A smooth curve can follow most of a true step, so the lead over it need not be as large.
+constexpr double share_over_smooth = 0.4;
 
 // Where two levels fit best, and two lines, and the likelihood ratios if the noise had no memory.
 struct Candidates {
@@ -60,28 +64,28 @@ std::optional<Split> best_break(const Trace& trace, Interval interval, const Ste
   const auto points = std::span(trace).subspan(interval.first, interval.length());
   // The narrower the interval, the more like it are tested.
   const double penalty =
-      base_penalty + 3 * std::log(static_cast<double>(trace.size()) / points.size());
+      base_penalty + 4 * std::log(static_cast<double>(trace.size()) / points.size());
   const std::int64_t margin = std::max(options.shortest, interval.length() / 16);
   std::optional<Split> best;
   double best_over_smooth = 0;
   const auto weigh = [&](Break model, std::int64_t at) {
     if (at < margin || at > interval.length() - margin) return;
     const BreakEvidence evidence = weigh_break(points, at, model);
-    const double price = penalty + (model == step_and_bend ? bend_penalty : 0);
-    if (evidence.over_unbroken < price ||
-        evidence.over_smooth < (model >= bend ? 0.4 : 0.4) * penalty)
+    const double price = penalty + (model == Break::step_and_bend ? second_parameter_penalty : 0);
+    if (evidence.over_unbroken < price || evidence.over_smooth < share_over_smooth * penalty)
       return;
     if (evidence.over_smooth <= best_over_smooth) return;
     best_over_smooth = evidence.over_smooth;
-    best = Split{interval.first + at, evidence.over_unbroken - price, model, interval};
+    best = Split{interval.first + at, evidence.over_unbroken - price, static_cast<int>(model),
+                 interval};
   };
   const Candidates candidates = locate(points);
-  if (candidates.levels_ratio > penalty) weigh(step, candidates.levels_at);
+  if (candidates.levels_ratio > penalty) weigh(Break::step, candidates.levels_at);
   if (candidates.lines_ratio > penalty) {
-    weigh(step_on_slope, candidates.lines_at);
+    weigh(Break::step_on_slope, candidates.lines_at);
     if (options.bends) {
-      weigh(bend, meeting_point(points, candidates.lines_at));
-      weigh(step_and_bend, candidates.lines_at);
+      weigh(Break::bend, meeting_point(points, candidates.lines_at));
+      weigh(Break::step_and_bend, candidates.lines_at);
     }
   }
   return best;
@@ -111,6 +115,16 @@ void drop_excursions(Trace& trace, std::int64_t shortest, const Execution& execu
   trace.resize(kept);
 }
 
+// The interval in which a bend was first found may hold little of one side.
+void center_bend(const Trace& trace, Split& split, Interval regimes) {
+  const std::int64_t reach = split.tested.length();
+  const std::int64_t first = std::max(regimes.first, split.at - reach);
+  const std::int64_t end = std::min(regimes.end, split.at + reach);
+  const std::int64_t at =
+      first + meeting_point(std::span(trace).subspan(first, end - first), split.at - first);
+  if (2 * std::abs(at - split.at) < std::min(split.at - first, end - split.at)) split.at = at;
+}
+
 // A break is measured in wider surroundings than it was found in, where the small jolts of a
 // wandering trace are lost in the wandering.
 Step measure(const Trace& trace, const Split& split, Interval regimes) {
@@ -123,11 +137,18 @@ Step measure(const Trace& trace, const Split& split, Interval regimes) {
   };
   const LineFit left = fit(first, split.at);
   const LineFit right = fit(split.at, end);
-  const double jump = std::abs(right.at(0) - left.at(0));
+  // A jump that soon fades is large between the two lines, but small between parallel ones.
+  const double slope =
+      (left.covariation() + right.covariation()) / (left.time_scatter() + right.time_scatter());
+  const double lasting =
+      right.mean() - left.mean() - slope * (right.mean_time() - left.mean_time());
+  const double sudden = right.at(0) - left.at(0);
+  const double jump = lasting * sudden > 0 ? std::min(std::abs(lasting), std::abs(sudden)) : 0;
   const double duration =
       std::min(origin.time - trace[first].time, trace[end - 1].time - origin.time);
   const double departure = std::abs(right.slope() - left.slope()) * duration / 2;
-  const bool is_bend = split.model == bend || (split.model == step_and_bend && departure > jump);
+  const auto model = static_cast<Break>(split.model);
+  const bool is_bend = model == Break::bend || (model == Break::step_and_bend && departure > jump);
   const double variance = (left.residual() / left.count + right.residual() / right.count) / 2;
   return {.last_time = trace[split.at - 1].time,
           .next_time = origin.time,
@@ -143,10 +164,12 @@ Step measure(const Trace& trace, const Split& split, Interval regimes) {
 std::vector<Step> find_steps(Trace trace, const StepOptions& options, const Execution& execution) {
   drop_outliers(trace, options.shortest);
   drop_excursions(trace, options.shortest, execution);
-  const std::vector<Split> splits = search_breaks(trace, options, execution);
+  std::vector<Split> splits = search_breaks(trace, options, execution);
   std::vector<Step> steps;
   for (std::size_t i = 0; i < splits.size(); ++i) {
-    steps.push_back(measure(trace, splits[i], between_neighbors(splits, i, std::ssize(trace))));
+    const Interval regimes = between_neighbors(splits, i, std::ssize(trace));
+    if (measure(trace, splits[i], regimes).is_bend) center_bend(trace, splits[i], regimes);
+    steps.push_back(measure(trace, splits[i], regimes));
   }
   return steps;
 }

@@ -72,12 +72,6 @@ LineFit LineFit::without(const LineFit& part) const {
           products - part.products, squares - part.squares};
 }
 
-double LineFit::slope() const {
-  return (count * products - times * values) / (count * time_squares - times * times);
-}
-
-double LineFit::residual() const { return scatter() - slope() * (products - times * mean()); }
-
 LineFit fit_line(std::span<const Point> points, Point origin) {
   LineFit fit;
   for (const Point& point : points) fit.add(point.time - origin.time, point.value - origin.value);

@@ -28,11 +28,14 @@ struct LineFit {
   [[nodiscard]] LineFit without(const LineFit& part) const;
 
   [[nodiscard]] double mean() const { return values / count; }
-  [[nodiscard]] double slope() const;
-  [[nodiscard]] double at(double time) const { return mean() + slope() * (time - times / count); }
+  [[nodiscard]] double mean_time() const { return times / count; }
+  [[nodiscard]] double time_scatter() const { return time_squares - times * mean_time(); }
+  [[nodiscard]] double covariation() const { return products - times * mean(); }
+  [[nodiscard]] double slope() const { return covariation() / time_scatter(); }
+  [[nodiscard]] double at(double time) const { return mean() + slope() * (time - mean_time()); }
   /// The sum of squares about the mean, and about the line.
   [[nodiscard]] double scatter() const { return squares - values * mean(); }
-  [[nodiscard]] double residual() const;
+  [[nodiscard]] double residual() const { return scatter() - slope() * covariation(); }
 
   double count = 0;
   double times = 0;
