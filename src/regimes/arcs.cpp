@@ -66,8 +66,9 @@ Arcs find_arcs(const RunningSums& series, Interval part, Scale scale, std::int64
   // usual move draws them at random, and covers the part of a curve that its baseline misses.
   const double dither =
       0.05 * usual_move(points) + 0.5 * scale.points * usual_move(baselines) + 10 * least_move;
-  for (std::size_t i = 0; i < points.size(); ++i)
+  for (std::size_t i = 0; i < points.size(); ++i) {
     points[i] += dither * uniform(random) - baselines[i];
+  }
 
   Execution silent = execution;
   silent.on_progress = nullptr;

@@ -112,8 +112,9 @@ Regression fit_unbroken(const Means& means, Break model, const Whitener& whiten)
 }
 
 Regression with_break(Regression fit, const Means& means, Break model, const Whitener& whiten) {
-  if (model != Break::bend)
+  if (model != Break::bend) {
     fit.add(whiten(tabulate(means, [](double t) { return t > 0 ? 1.0 : 0.0; })));
+  }
   if (model == Break::bend || model == Break::step_and_bend) {
     fit.add(whiten(tabulate(means, [](double t) { return std::max(t, 0.0); })));
   }

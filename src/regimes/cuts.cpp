@@ -56,8 +56,9 @@ std::optional<Split> CutJudge::best_split(Interval interval) {
     if (std::ssize(scales) <= (first > 0 ? 2 : 0)) break;
     const auto cut = thinnest_cut(scales, interval, allowed);
     if (!cut) continue;
-    const Crossings crossings = count_crossings(scales, interval, *cut, crossing_bins);
-    const Split split{*cut, crossings.z_score(), first, interval};
+    Split split{.at = *cut, .model = first, .tested = interval};
+    const Crossings crossings = count_crossings(witnesses(split), interval, *cut, crossing_bins);
+    split.evidence = crossings.z_score();
     if (is_change(crossings)) {
       if (!best || split.evidence > best->evidence) best = split;
     } else if (crossings.separation() >= clear_separation &&
@@ -69,7 +70,7 @@ std::optional<Split> CutJudge::best_split(Interval interval) {
 }
 
 std::int64_t CutJudge::place(const Split& split, std::int64_t points) const {
-  const Arcs& clearest = clearest_of(band(split.model, split.tested), split.tested, split.at);
+  const Arcs& clearest = clearest_of(witnesses(split), split.tested, split.at);
   const Scale scale = clearest.scale;
   std::int64_t at = split.at;
   Interval zone = split.tested;
@@ -94,7 +95,7 @@ bool CutJudge::is_abrupt(const Split& split, std::int64_t at, std::int64_t point
   const Interval after{at, split.tested.end};
   if (!series_.wanders(before) && !series_.wanders(after)) return true;
   const std::int64_t shorter = std::min(before.length(), after.length());
-  const Scale scale = clearest_of(band(split.model, split.tested), split.tested, split.at).scale;
+  const Scale scale = clearest_of(witnesses(split), split.tested, split.at).scale;
   const std::int64_t reach =
       std::max<std::int64_t>({shorter / 8, 3 * options_.shortest / 2,
                               std::llround(fewest_windows / 2 * scale.samples()) + 1});
@@ -110,8 +111,7 @@ bool CutJudge::is_abrupt(const Split& split, std::int64_t at, std::int64_t point
 double CutJudge::separation(const Split& split) const {
   // A closer join may have moved the cut to where these arcs see little.
   return std::max(
-      count_crossings(band(split.model, split.tested), split.tested, split.at, crossing_bins)
-          .separation(),
+      count_crossings(witnesses(split), split.tested, split.at, crossing_bins).separation(),
       least_separation);
 }
 
@@ -134,11 +134,20 @@ std::span<const Arcs> CutJudge::band(std::int64_t first, Interval interval) cons
   return std::span(arcs_).subspan(first, end - first);
 }
 
+std::span<const Arcs> CutJudge::witnesses(const Split& split) const {
+  const std::int64_t shorter = std::min(split.at - split.tested.first, split.tested.end - split.at);
+  std::span<const Arcs> scales = band(split.model, split.tested);
+  while (scales.size() > 1 && 3 * scales.back().scale.samples() > shorter) {
+    scales = scales.first(scales.size() - 1);
+  }
+  return scales;
+}
+
 std::optional<Split> CutJudge::retried(Split split, Interval allowed) {
   const Interval interval = split.tested;
   if (spare_joins_ == 0 || 3 * interval.length() > series_.size()) return std::nullopt;
   --spare_joins_;
-  const Scale scale = clearest_of(band(split.model, interval), interval, split.at).scale;
+  const Scale scale = clearest_of(witnesses(split), interval, split.at).scale;
   const Arcs arcs = find_arcs(series_, interval, scale, closer_points, execution_);
   const auto cut = thinnest_cut({&arcs, 1}, interval, allowed);
   if (!cut) return std::nullopt;

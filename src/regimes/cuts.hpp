@@ -40,6 +40,9 @@ class CutJudge {
   [[nodiscard]] bool is_change(const Crossings& crossings) const;
   /// The scales from `first` on that fit into `interval`.
   [[nodiscard]] std::span<const Arcs> band(std::int64_t first, Interval interval) const;
+  /// The split's band, less the scales that are too long for its shorter side, where they have few
+  /// arcs whether or not anything changes.
+  [[nodiscard]] std::span<const Arcs> witnesses(const Split& split) const;
   /// Where regimes recur, most arcs leave the interval and too few remain to pass the test. A join
   /// of the interval alone keeps them all.
   std::optional<Split> retried(Split split, Interval allowed);

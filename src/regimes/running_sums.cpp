@@ -80,17 +80,15 @@ double RunningSums::baseline(double place, double window) const {
 bool RunningSums::wanders(Interval interval) const {
   const std::int64_t unit = std::max<std::int64_t>(period_, 1);
   const std::int64_t length = std::max<std::int64_t>(interval.length() / 12 / unit, 1) * unit;
-  std::vector<double> levels;
   std::vector<double> heights;
   for (std::int64_t first = interval.first; first + length <= interval.end; first += length) {
-    levels.push_back(mean(first, first + length));
     double height = 0;
     for (std::int64_t i = first; i < first + length; ++i) {
-      height += std::abs(sums_[i + 1] - sums_[i] - levels.back());
+      height += std::abs(sums_[i + 1] - sums_[i] - baseline(i + 0.5, shortest_block));
     }
     heights.push_back(height / length);
   }
-  return levels.size() >= 6 && (is_smooth(levels) || is_smooth(heights));
+  return heights.size() >= 6 && is_smooth(heights);
 }
 
 }  // namespace kalta::regimes

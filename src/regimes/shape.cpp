@@ -27,8 +27,9 @@ void confirm(std::vector<Split>& splits, CutJudge& judge, std::int64_t size,
       // The longer regime may hide a change that was missed, which must not bring down the rest.
       const std::int64_t at = splits[weakest].at;
       const std::int64_t reach = std::min(at - regimes.first, regimes.end - at);
-      if (!split && regimes.first > 0 && regimes.end < size)
+      if (!split && regimes.first > 0 && regimes.end < size) {
         split = judge.best_split({at - reach, at + reach});
+      }
       if (split) {
         splits[weakest] = *split;
         tried[weakest] = true;
@@ -73,8 +74,9 @@ std::vector<Boundary> find_shape_changes(std::span<const double> values,
   std::vector<Boundary> boundaries;
   for (const Split& split : splits) {
     const std::int64_t at = judge.place(split, points);
-    if (judge.is_abrupt(split, at, points))
+    if (judge.is_abrupt(split, at, points)) {
       boundaries.push_back({at, judge.separation(split), Change::shape});
+    }
   }
   reopen_gaps(boundaries, values);
   return boundaries;

@@ -72,8 +72,9 @@ std::optional<Split> best_break(const Trace& trace, Interval interval, const Ste
     if (at < margin || at > interval.length() - margin) return;
     const BreakEvidence evidence = weigh_break(points, at, model);
     const double price = penalty + (model == Break::step_and_bend ? second_parameter_penalty : 0);
-    if (evidence.over_unbroken < price || evidence.over_smooth < share_over_smooth * penalty)
+    if (evidence.over_unbroken < price || evidence.over_smooth < share_over_smooth * penalty) {
       return;
+    }
     if (evidence.over_smooth <= best_over_smooth) return;
     best_over_smooth = evidence.over_smooth;
     best = Split{interval.first + at, evidence.over_unbroken - price, static_cast<int>(model),
