@@ -2,7 +2,8 @@ include(CMakePackageConfigHelpers)
 
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/kalta)
 file(RELATIVE_PATH library_from_command ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(kalta_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${library_from_command}")
+kalta_find_libraries_in(kalta_cli $ORIGIN/${library_from_command} $ORIGIN/../lib)
+kalta_find_libraries_in(kalta $ORIGIN)
 
 install(TARGETS kalta EXPORT kalta-targets)
 install(TARGETS kalta_cli)

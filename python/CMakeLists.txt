@@ -25,20 +25,21 @@ nanobind_add_stub(kalta_python MODULE kalta._core RECURSIVE PYTHON_PATH ${CMAKE_
                   OUTPUT_PATH ${CMAKE_CURRENT_BINARY_DIR}/kalta OUTPUT ${core}/__init__.pyi
                   DEPENDS kalta_extension)
 
-# The package finds the command in _core/bin, both here and when installed.
+# The package finds the command in _core/bin and the library in _core/lib, here as when installed.
 file(MAKE_DIRECTORY ${core})
-file(RELATIVE_PATH command_folder ${core} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-file(CREATE_LINK ${command_folder} ${core}/bin SYMBOLIC)
+foreach(folder bin lib)
+  file(RELATIVE_PATH built ${core} ${PROJECT_BINARY_DIR}/${folder})
+  file(CREATE_LINK ${built} ${core}/${folder} SYMBOLIC)
+endforeach()
 
 # The component "python" is what a wheel adds to the source package.
 set(in_wheel COMPONENT python EXCLUDE_FROM_ALL)
 set(libraries kalta/_core/${CMAKE_INSTALL_LIBDIR})
-set_target_properties(kalta PROPERTIES BUILD_RPATH $ORIGIN) # Room for bundle.cmake to write in.
-set_target_properties(kalta_extension PROPERTIES INSTALL_RPATH $ORIGIN/${CMAKE_INSTALL_LIBDIR})
+kalta_find_libraries_in(kalta_extension $ORIGIN/${CMAKE_INSTALL_LIBDIR} $ORIGIN/lib)
 install(TARGETS kalta_extension DESTINATION kalta/_core ${in_wheel})
 install(TARGETS kalta_cli DESTINATION kalta/_core/bin ${in_wheel})
 install(DIRECTORY ${core}/ DESTINATION kalta/_core ${in_wheel} FILES_MATCHING PATTERN *.pyi
-        PATTERN bin EXCLUDE PATTERN __pycache__ EXCLUDE)
+        PATTERN bin EXCLUDE PATTERN lib EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(CODE "
   include(\"${CMAKE_CURRENT_SOURCE_DIR}/bundle.cmake\")
   kalta_bundle(\"${libraries}\" \"$<TARGET_FILE:kalta_cli>\" \"$<TARGET_FILE:kalta_extension>\")"

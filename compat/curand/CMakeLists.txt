@@ -9,7 +9,8 @@ set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(kalta_curand PRIVATE LINKER:--version-script=${exports})
 set_target_properties(kalta_curand PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports}
-  INSTALL_RPATH $ORIGIN EXPORT_NAME curand)
+  EXPORT_NAME curand)
+kalta_find_libraries_in(kalta_curand $ORIGIN)
 
 set(header_folder ${CMAKE_INSTALL_INCLUDEDIR}/kalta/curand)
 target_include_directories(kalta_curand INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>

@@ -8,7 +8,8 @@ set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(khiva_c PRIVATE LINKER:--version-script=${exports})
 # The versions are Khiva's, so that programs linked with its library load this one.
 set_target_properties(khiva_c PROPERTIES
-  VERSION 0.5.0 SOVERSION 0 LINK_DEPENDS ${exports} INSTALL_RPATH $ORIGIN)
+  VERSION 0.5.0 SOVERSION 0 LINK_DEPENDS ${exports})
+kalta_find_libraries_in(khiva_c $ORIGIN)
 
 target_include_directories(khiva_c PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

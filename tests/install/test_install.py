@@ -1,5 +1,6 @@
 """What `cmake --install` leaves works from wherever it is moved."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -29,3 +30,14 @@ def test_an_outside_project_finds_the_package(prefix, tmp_path):
     run("cmake", "-S", client, "-B", build, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
     run("cmake", "--build", build)
     assert 1234 - 32 < int(run(build / "client")) <= 1234
+
+
+def test_nothing_loads_libraries_from_the_current_folder(kalta, prefix):
+    build = kalta.path.parents[1]
+    binaries = [kalta.path, *build.glob("lib/*.so"), *build.glob("python/kalta/_core/*.so")]
+    for binary in [*binaries, prefix / "bin" / "kalta", *prefix.rglob("*.so")]:
+        for path in re.findall(r"R(?:UN)?PATH.*\[(.*)\]", run("readelf", "--dynamic", binary)):
+            assert all(each.startswith(("$ORIGIN", "/")) for each in path.split(":")), binary
+
+    (kalta.folder / "libc.so.6").write_text("not a library")
+    assert kalta("--version").startswith("kalta ")
