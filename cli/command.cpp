@@ -62,7 +62,7 @@ Registration::Registration(const std::string& name, const std::string& summary,
   registry()[name] = {summary, std::move(command)};
 }
 
-void dispatch(int argc, const char* const* argv) {
+int dispatch(int argc, const char* const* argv) {
   CLI::App app("Kalta finds what repeats and what is unusual in time series.", "kalta");
   app.set_version_flag("--version", "kalta " KALTA_VERSION);
   app.require_subcommand(1);
@@ -78,13 +78,15 @@ void dispatch(int argc, const char* const* argv) {
     std::ostringstream help;
     app.exit(request, help);
     print(help.str());
-    return;
+    return 0;
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
     throw InvalidArgument(fmt::format("{}; see kalta {}--help", error.what(),
                                       chosen.empty() ? "" : chosen.front()->get_name() + " "));
   }
-  registry().at(app.get_subcommands().front()->get_name()).command->run();
+  Command& command = *registry().at(app.get_subcommands().front()->get_name()).command;
+  command.run();
+  return command.status();
 }
 
 }  // namespace kalta::cli

@@ -93,6 +93,8 @@ class Command {
   virtual void declare(Arguments& arguments) = 0;
   /// Throws InvalidArgument for bad input, which gives exit status 2. Anything else gives 1.
   virtual void run() = 0;
+  /// The exit status after a run that threw nothing.
+  [[nodiscard]] virtual int status() const { return 0; }
 };
 
 /// Adds a command to the program. Each file in commands/ defines one of these:
@@ -103,7 +105,8 @@ struct Registration {
                std::unique_ptr<Command> command);
 };
 
-/// Runs the command that the arguments name, or prints the help that they ask for.
-void dispatch(int argc, const char* const* argv);
+/// Runs the command that the arguments name, or prints the help that they ask for. Returns the
+/// exit status.
+int dispatch(int argc, const char* const* argv);
 
 }  // namespace kalta::cli

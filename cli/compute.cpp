@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "kalta/timeline.hpp"
 #include "output.hpp"
 #include "progress_bar.hpp"
@@ -9,15 +11,33 @@
 namespace kalta::cli {
 namespace {
 
-// A job's first second shows its pace. If that makes it long, the user is told, terminal or not.
-void show_progress(const Progress& progress) {
-  constexpr double long_job_seconds = 15;
-  static bool announced = false;
-  if (!announced && progress.elapsed_seconds >= 1 && progress.fraction > 0) {
-    const std::chrono::duration<double> total(progress.elapsed_seconds / progress.fraction);
-    announced = total.count() >= progress.elapsed_seconds + long_job_seconds;
-    if (announced) print_message("note", "This will take about " + format_duration(total) + '.');
+/// Tells the user how long a long job will take, terminal or not. A job of several stages changes
+/// its pace, so it waits for two seconds in a row that forecast the same.
+class Announcer {
+ public:
+  void operator()(const Progress& progress) {
+    constexpr double long_job_seconds = 15;
+    const double interval = progress.elapsed_seconds - last_.elapsed_seconds;
+    if (has_announced_ || interval < 1) return;
+    const double left = (1 - progress.fraction) * interval / (progress.fraction - last_.fraction);
+    const double total = progress.elapsed_seconds + left;
+    has_announced_ = left >= long_job_seconds && std::abs(last_total_ / total - 1) < 0.2;
+    if (has_announced_)
+      print_message("note", "This will take about " +
+                                format_duration(std::chrono::duration<double>(total)) + '.');
+    last_ = progress;
+    last_total_ = total;
   }
+
+ private:
+  Progress last_;
+  double last_total_ = 0;
+  bool has_announced_ = false;
+};
+
+void show_progress(const Progress& progress) {
+  static Announcer announce;
+  announce(progress);
   draw_progress_bar(progress);
 }
 

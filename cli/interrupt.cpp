@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <csignal>
 
@@ -10,10 +12,17 @@
 namespace kalta::cli {
 namespace {
 
-std::atomic<const char*> unfinished_file = nullptr;
+std::array<std::atomic<const char*>, 2> unfinished_files{};
+
+void replace_unfinished(const char* old, const char* path) {
+  const auto place = std::find(unfinished_files.begin(), unfinished_files.end(), old);
+  if (place != unfinished_files.end()) *place = path;
+}
 
 void clean_up_and_die(int signal) {
-  if (const char* path = unfinished_file) unlink(path);
+  for (const char* path : unfinished_files) {
+    if (path != nullptr) unlink(path);
+  }
   erase_progress_bar();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
@@ -30,6 +39,8 @@ void handle_interrupts() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
-void remove_on_interrupt(const char* path) { unfinished_file = path; }
+void remove_on_interrupt(const char* path) { replace_unfinished(nullptr, path); }
+
+void keep_on_interrupt(const char* path) { replace_unfinished(path, nullptr); }
 
 }  // namespace kalta::cli

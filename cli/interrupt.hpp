@@ -7,7 +7,9 @@ namespace kalta::cli {
 /// signal, which is how a shell knows to stop a loop.
 void handle_interrupts();
 
-/// Names the file that an interrupt removes, or none. The text must stay valid until the next call.
+/// Names a file that an interrupt removes, of two at most. The text must stay where it is until it
+/// is passed to keep_on_interrupt.
 void remove_on_interrupt(const char* path);
+void keep_on_interrupt(const char* path);
 
 }  // namespace kalta::cli

@@ -21,8 +21,7 @@ int report(std::string_view message, int status) {
 int main(int argc, char** argv) {
   try {
     kalta::cli::handle_interrupts();
-    kalta::cli::dispatch(argc, argv);
-    return 0;
+    return kalta::cli::dispatch(argc, argv);
   } catch (const kalta::InvalidArgument& error) {
     return report(error.what(), bad_input);
   } catch (const std::bad_alloc&) {

@@ -58,7 +58,7 @@ Output::~Output() {
   if (descriptor_ >= 0) close(descriptor_);
   if (temporary_.empty()) return;
   unlink(temporary_.c_str());
-  remove_on_interrupt(nullptr);
+  keep_on_interrupt(temporary_.c_str());
 }
 
 void Output::open_beside_destination() {
@@ -86,7 +86,7 @@ void Output::commit() {
   if (close(std::exchange(descriptor_, -1)) != 0) throw Error(failure());
   if (temporary_.empty()) return;
   if (std::rename(temporary_.c_str(), destination_.c_str()) != 0) throw Error(failure());
-  remove_on_interrupt(nullptr);
+  keep_on_interrupt(temporary_.c_str());
   temporary_.clear();
 }
 

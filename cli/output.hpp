@@ -8,7 +8,7 @@ namespace kalta::cli {
 
 /// Where a command's result goes. A file appears whole, by rename, or not at all: until commit(),
 /// an error or an interrupt leaves what was there before. Open it before the work starts, so that
-/// a bad path is refused at once, and open one at a time.
+/// a bad path is refused at once, and open two at a time at most.
 class Output {
  public:
   /// "-" is standard output. A pipe or a device is written directly, and a file that the shell

@@ -18,10 +18,11 @@ class ScanCommand : public Command {
     arguments.option("-k,--top", "K", options_.top, "The most anomalies to list (default: 5)");
     arguments.option("--motifs", "K", options_.motifs, "The most motifs to list (default: 3)");
     arguments.option("--baseline", "PATH", baseline_path_,
-                     "Good data: list only what stands out from it");
-    arguments.option(
-        "--false-alarm-rate", "P", false_alarm_rate_,
-        "With a baseline, the chance that good data yields an anomaly (default: 0.05)");
+                     "Good data: learn what is normal from it, and list only what is not");
+    arguments.option("--false-alarm-rate", "P", options_.false_alarm_rate,
+                     "The chance, at most, that normal data is called unusual (default: 0.05)");
+    arguments.flag("--fail-on-anomaly", fail_on_anomaly_,
+                   "Exit with status 3 if the verdict is unusual");
     arguments.option("--surrogates", "N", options_.surrogates,
                      "The random series behind a motif's p-value (default: 19)");
     arguments.flag("--full", full_,
@@ -29,6 +30,7 @@ class ScanCommand : public Command {
     arguments.flag("--json", json_, "Write JSON instead of tables");
     arguments.flag("--csv", csv_, "Write the anomalies as CSV instead of tables");
     arguments.option("--report", "OUT.html", report_path_, "Also write a page with charts");
+    arguments.option("--scores", "OUT.csv", scores_path_, "Also write a score for each row");
     input_.declare(arguments);
     input_.declare_id_column(arguments);
     compute_.declare(arguments);
@@ -36,12 +38,15 @@ class ScanCommand : public Command {
 
   void run() override {
     check_combination();
-    const ReadOptions reading = input_.options();
+    // A column that is constant or empty may be a dead sensor, and a counter may have jumped.
+    ReadOptions reading = input_.options();
+    reading.all_readings = true;
     window_.store(options_.window, options_.window_duration);
-    options_.false_alarm_rate = false_alarm_rate_.value_or(options_.false_alarm_rate);
     options_.by_id = reading.id_column.has_value();
     if (full_) options_.time_budget.reset();
     const Execution execution = compute_.execution();
+    std::optional<Output> scores;
+    if (scores_path_) scores.emplace(*scores_path_);
     std::optional<Output> report;
     if (report_path_) report.emplace(*report_path_);
 
@@ -56,34 +61,49 @@ class ScanCommand : public Command {
       report->write(as_html(findings, path_ == "-"
                                           ? "Standard input"
                                           : std::filesystem::path(path_).filename().string()));
-      report->commit();
     }
+    if (scores) write_scores(findings, *scores);
+    if (report) report->commit();
+    if (scores) scores->commit();
+    is_unusual_ = result.verdict == Verdict::unusual;
     print(json_ ? as_json(findings) : csv_ ? as_csv(findings) : as_text(findings));
     if (json_) return;
+    if (csv_) print_message("verdict", result.summary);
     for (const std::string& note : result.notes) print_message("note", note);
   }
+
+  [[nodiscard]] int status() const override { return fail_on_anomaly_ && is_unusual_ ? 3 : 0; }
 
  private:
   void check_combination() const {
     if (json_ && csv_) throw InvalidArgument("both --json and --csv are set; use one");
-    if (false_alarm_rate_ && !baseline_path_) {
-      throw InvalidArgument("--false-alarm-rate needs good data to calibrate on; add --baseline");
-    }
     if (path_ == "-" && baseline_path_ == "-") {
       throw InvalidArgument(
           "FILE and --baseline are both standard input; give a file for one of them");
     }
-    if (!report_path_) return;
-    if (report_path_ == "-") throw InvalidArgument("--report is standard output; use a file name");
-    refuse_to_overwrite(path_, *report_path_);
-    if (baseline_path_) refuse_to_overwrite(*baseline_path_, *report_path_);
+    check_output("--report", report_path_);
+    check_output("--scores", scores_path_);
+    if (report_path_ && scores_path_ &&
+        std::filesystem::weakly_canonical(*report_path_) ==
+            std::filesystem::weakly_canonical(*scores_path_)) {
+      throw InvalidArgument("--report and --scores name the same file; use two");
+    }
+  }
+
+  void check_output(const std::string& option, const std::optional<std::string>& path) const {
+    if (!path) return;
+    if (path == "-") throw InvalidArgument(option + " is standard output; use a file name");
+    refuse_to_overwrite(path_, *path);
+    if (baseline_path_) refuse_to_overwrite(*baseline_path_, *path);
   }
 
   std::string path_;
   std::optional<std::string> baseline_path_;
   std::optional<std::string> report_path_;
-  std::optional<double> false_alarm_rate_;
+  std::optional<std::string> scores_path_;
   ScanOptions options_;
+  bool fail_on_anomaly_ = false;
+  bool is_unusual_ = false;
   bool full_ = false;
   bool json_ = false;
   bool csv_ = false;

@@ -6,6 +6,7 @@
 #include "kalta/scan.hpp"
 #include "kalta/table.hpp"
 #include "kalta/watch.hpp"
+#include "output.hpp"
 
 namespace kalta::cli {
 
@@ -25,6 +26,8 @@ std::string as_text(const Findings& findings);
 std::string as_json(const Findings& findings);
 /// The anomalies alone, for a spreadsheet.
 std::string as_csv(const Findings& findings);
+/// Each row's number, time, id and score, as CSV. A row that was not examined has an empty score.
+void write_scores(const Findings& findings, Output& output);
 /// One page that needs no other file.
 std::string as_html(const Findings& findings, std::string_view title);
 

@@ -26,7 +26,14 @@ Json described(const Anomaly& anomaly, const Findings& findings) {
   Json json{{"kind", to_string(anomaly.kind)}};
   json.update(located(anomaly.rows, findings.table.times));
   json["score"] = anomaly.score;
-  if (anomaly.threshold) json["threshold"] = *anomaly.threshold;
+  json["threshold"] = findings.result.threshold;
+  json["significant"] = anomaly.significant;
+  for (const Contributor& each : anomaly.contributors) {
+    json["contributors"].push_back({{"channel", findings.result.channels[each.channel].name},
+                                    {"share", each.share},
+                                    {"expected", each.expected},
+                                    {"observed", each.observed}});
+  }
   json["nearest"] = located(anomaly.nearest, findings.normal.times);
   return json;
 }
@@ -46,8 +53,13 @@ Json described(const RegimeChange& change, const Findings& findings) {
   Json json{{"start", change.row}};
   const Timeline& times = findings.table.times;
   if (!times.nanoseconds.empty()) json["time"] = format_time(times, change.row);
+  json["kind"] = change.kind;
   json["strength"] = change.strength;
   return json;
+}
+
+Json described(const ChannelRank& rank, const Findings& /*findings*/) {
+  return {{"score", rank.score}, {"significant", rank.significant}};
 }
 
 template <class Item>
@@ -64,14 +76,21 @@ Json listed(const std::vector<Item>& items, const Findings& findings) {
 
 std::string as_json(const Findings& findings) {
   const ScanResult& result = findings.result;
-  Json json{{"version", format_version}};
+  Json json{{"version", format_version},
+            {"verdict", to_string(result.verdict)},
+            {"summary", result.summary},
+            {"significant_count", result.significant_count},
+            {"unexamined", result.unexamined}};
   for (const Channel& channel : result.channels) json["channels"].push_back(channel.name);
   json["rows"] = findings.table.columns.front().values.size();
   json["window"] = result.window;
   if (result.step) json["window_seconds"] = result.step->count() * result.window;
   json["window_reason"] = result.window_reason;
-  if (result.false_alarm_rate) json["false_alarm_rate"] = *result.false_alarm_rate;
+  json["baseline"] = findings.has_baseline();
+  json["false_alarm_rate"] = result.false_alarm_rate.value();
+  json["threshold"] = result.threshold;
   json["anomalies"] = listed(result.anomalies, findings);
+  json["ranking"] = listed(result.ranking, findings);
   json["motifs"] = listed(result.motifs, findings);
   json["regime_changes"] = listed(result.regime_changes, findings);
   json["notes"] = result.notes;

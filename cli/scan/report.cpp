@@ -18,6 +18,8 @@ namespace {
 constexpr std::int64_t points_in_all = 40'000;
 constexpr std::int64_t points_near_anomaly = 1500;
 constexpr std::int64_t points_in_card = 400;
+// A spike is shown among so many samples on either side.
+constexpr std::int64_t least_rim = 16;
 constexpr std::size_t most_charts = 12;
 constexpr std::size_t most_cards = 50;
 constexpr std::size_t most_overlaid = 20;
@@ -118,6 +120,9 @@ class Drawings {
       if (channels.size() < most_charts) channels.insert(channel);
     };
     for (const Anomaly& anomaly : result_.anomalies) add(anomaly.channel);
+    for (const Anomaly& anomaly : result_.anomalies) {
+      for (const Contributor& each : anomaly.contributors) add(each.channel);
+    }
     for (const RegimeChange& change : result_.regime_changes) add(change.channel);
     for (std::int64_t i = 0; i < std::ssize(result_.channels); ++i) add(i);
     return channels;
@@ -159,7 +164,8 @@ class Drawings {
     for (const Anomaly& anomaly : first_of(result_.anomalies, most_cards)) {
       if (anomaly.channel != channel) continue;
       const auto [begin, end] = trace.places(anomaly.rows);
-      divide(begin - 3 * (end - begin), end + 3 * (end - begin), points_near_anomaly);
+      const std::int64_t rim = 3 * std::max(end - begin, least_rim);
+      divide(begin - rim, end + rim, points_near_anomaly);
     }
     std::sort(starts.begin(), starts.end());
     starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
@@ -183,7 +189,7 @@ class Drawings {
     const Trace& normal = has_baseline_ ? baseline_traces_[anomaly.channel] : own;
     const auto [begin, end] = own.places(anomaly.rows);
     const std::int64_t match = normal.places(anomaly.nearest).begin;
-    const std::int64_t rim = (end - begin) / 2;
+    const std::int64_t rim = std::max((end - begin) / 2, least_rim);
     const auto around = [&, length = end - begin](const Trace& trace, std::int64_t first) {
       std::vector<double> values;
       for (std::int64_t place = first - rim; place < first + length + rim; ++place) {
@@ -193,9 +199,13 @@ class Drawings {
     };
     const std::vector<double> values = around(own, begin);
     const double base = base_of(Range(values));
-    return fmt::format(R"({{"channel":{},"span":{},"base":{},"values":{},"match":{}}})",
-                       anomaly.channel, span_of(anomaly.rows), base, thinned(values, base),
-                       thinned(around(normal, match), base));
+    return fmt::format(
+        R"({{"channel":{},"span":{},"around":[{},{}],"share":{},"base":{},"values":{},"match":{}}})",
+        anomaly.channel, span_of(anomaly.rows),
+        x_of(own.row(std::max<std::int64_t>(begin - 6 * rim, 0))),
+        x_of(own.row(std::min(end + 6 * rim, own.size()) - 1)),
+        static_cast<double>(end - begin) / values.size(), base, thinned(values, base),
+        thinned(around(normal, match), base));
   }
 
   std::string card(const ScanMotif& motif) {

@@ -137,6 +137,8 @@ function seriesPath(chart, points, x, y) {
     .join("");
 }
 
+const styleOf = ({ significant }) => (significant ? "significant" : "typical");
+
 function marks(chart, x, bottom) {
   const band = ([from, to], kind) => svg("rect", {
     class: `band ${kind}`, x: x(from), width: Math.max(x(to) - x(from), 3), y: TOP, height: bottom - TOP,
@@ -144,8 +146,8 @@ function marks(chart, x, bottom) {
   const isHere = (item) => item?.channel === chart.channel;
   const nodes = isHere(chosenMotif) ? chosenMotif.spans.map((span) => band(span, "motif")) : [];
   drawings.anomalies.forEach((anomaly, i) => {
-    if (!isHere(anomaly)) return;
-    const { kind } = scan.anomalies[i];
+    if (!scan.anomalies[i].contributors.some((each) => each.channel === scan.channels[chart.channel])) return;
+    const kind = styleOf(scan.anomalies[i]);
     const place = { x: x((anomaly.span[0] + anomaly.span[1]) / 2), y: TOP + 11, "text-anchor": "middle" };
     nodes.push(band(anomaly.span, kind), svg("text", { class: `rank ${kind}`, ...place }, i + 1));
   });
@@ -261,18 +263,25 @@ function card(kind, heading, picture, footing, onChoice) {
 }
 
 const channelOf = (item) => (scan.channels.length > 1 ? `${item.channel}, ` : "");
-const hasBaseline = scan.false_alarm_rate !== undefined;
+const reading = (value) => (value === null ? "nothing" : String(Number(value.toPrecision(6))));
 
-function anomalyCard({ values, match, span: [from, to] }, i) {
+function contribution({ channel, expected, observed }) {
+  return `${scan.channels.length > 1 ? `${channel}: ` : ""}${reading(observed)}, where ${reading(expected)} was expected`;
+}
+
+function anomalyCard({ values, match, around, share }, i) {
   const anomaly = scan.anomalies[i];
   const range = rangeOf([...values, ...match]);
+  const others = anomaly.contributors.length > 3 ? `; and ${anomaly.contributors.length - 3} more` : "";
+  const band = svg("rect", { class: "band", x: 50 - 50 * share, width: 100 * share, height: 100 });
   return card(
-    anomaly.kind,
+    styleOf(anomaly),
     [html("b", {}, `${i + 1} · ${anomaly.kind}`), when(anomaly), html("small", {}, `score ${anomaly.score.toFixed(1)}`)],
-    [svg("rect", { class: "band", x: 25, width: 50, height: 100 }), linePath(match, range, "match"), linePath(values, range, "own")],
-    `${channelOf(anomaly)}rows ${anomaly.start}–${anomaly.start + anomaly.length - 1}. ` +
-      `Grey: ${when(anomaly.nearest)}${hasBaseline ? " of the baseline" : ""}`,
-    () => show(from - 3 * (to - from), to + 3 * (to - from)),
+    [band, linePath(match, range, "match"), linePath(values, range, "own")],
+    `${anomaly.contributors.slice(0, 3).map(contribution).join("; ")}${others}. ` +
+      `Rows ${anomaly.start}–${anomaly.start + anomaly.length - 1}. ` +
+      `Grey: ${when(anomaly.nearest)}${scan.baseline ? " of the baseline" : ""}`,
+    () => show(...around),
   );
 }
 
@@ -313,18 +322,22 @@ byId("summary").textContent = [
   ...(scan.channels.length > 1 ? [`${charts.length} of ${scan.channels.length} channels shown`] : []),
   `window of ${scan.window} samples${scan.window_seconds ? ` (${duration(scan.window_seconds)})` : ""}: ${scan.window_reason}`,
 ].join(" · ");
-byId("anomalies-remark").textContent = scan.anomalies.length === 0
-  ? "Nothing unusual."
+byId("verdict").textContent = scan.summary;
+byId("verdict").className = scan.verdict === "normal" ? "" : "significant";
+byId("anomalies-remark").textContent = scan.significant_count === 0
+  ? "None."
   : remark(drawings.anomalies, scan.anomalies,
-    `${hasBaseline ? "Over the baseline's threshold" : "A ranking"}, each beside its nearest normal match.`);
+    `Scores over ${scan.threshold.toFixed(1)}, each beside its nearest normal match.`);
 byId("motifs-remark").textContent = scan.motifs.length === 0
   ? "None."
   : remark(drawings.motifs, scan.motifs, "Shapes that repeat, with their occurrences overlaid.");
-byId("anomalies").append(...drawings.anomalies.map(anomalyCard));
+drawings.anomalies.forEach((drawing, i) =>
+  byId(scan.anomalies[i].significant ? "anomalies" : "least-typical").append(anomalyCard(drawing, i)));
+byId("others").hidden = !byId("least-typical").hasChildNodes();
 byId("motifs").append(...drawings.motifs.map(motifCard));
 byId("regimes").hidden = scan.regime_changes.length === 0;
 byId("regime-changes").append(...scan.regime_changes.map((change) =>
-  html("li", {}, `${when(change)} (${channelOf(change)}strength ${change.strength.toFixed(2)})`)));
+  html("li", {}, `${when(change)} (${channelOf(change)}${change.kind}, strength ${change.strength.toFixed(2)})`)));
 byId("notes").append(...(scan.notes.length > 0 ? scan.notes : ["None."]).map((note) => html("li", {}, note)));
 
 const theme = document.documentElement.classList;

@@ -76,6 +76,21 @@ std::string time_of(const Timeline& times, std::int64_t row) {
   return text;
 }
 
+// With four digits, or as many more as show their difference.
+std::pair<std::string, std::string> told_apart(double expected, double observed) {
+  const double ratio = std::abs(expected / (observed - expected));
+  const int digits =
+      std::isfinite(ratio) ? static_cast<int>(std::clamp(std::log10(ratio) + 3, 4.0, 15.0)) : 4;
+  const auto text = [&](double value) {
+    return std::isnan(value)
+               ? "none"
+               : fmt::format("{:.{}g}", value,
+                             std::abs(value) < 1e7 && std::abs(value) >= 1e4 ? std::max(digits, 7)
+                                                                             : digits);
+  };
+  return {text(expected), text(observed)};
+}
+
 std::string span_of(const Stretch& rows) {
   return fmt::format("{}-{}", rows.start, rows.start + rows.length - 1);
 }
@@ -100,48 +115,88 @@ class TextView {
   }
 
   std::string anomalies() {
-    if (result_.anomalies.empty())
-      return findings_.has_baseline() ? "Nothing unusual.\n" : "No anomalies.\n";
-    std::vector<Row> rows{{"#", "kind", "score", "channel", "time", "lasts", "rows", "values",
-                           findings_.has_baseline() ? "most like, in the baseline" : "most like"}};
-    for (const Anomaly& anomaly : result_.anomalies) {
-      const std::string match = time_of(findings_.normal.times, anomaly.nearest.earliest);
-      rows.push_back({std::to_string(rows.size()), std::string(to_string(anomaly.kind)),
-                      fmt::format("{:.1f}", anomaly.score), name_of(anomaly.channel),
-                      time_of(times_, anomaly.rows.earliest), duration_of(anomaly.rows),
-                      span_of(anomaly.rows),
-                      sparkline(traces_[anomaly.channel].values(anomaly.rows)),
-                      match.empty() ? span_of(anomaly.nearest) : match});
+    const auto rest = std::ranges::find(result_.anomalies, false, &Anomaly::significant);
+    return table_of(
+               {result_.anomalies.begin(), rest},
+               fmt::format("Significant anomalies, with a score over {:.1f}", result_.threshold)) +
+           table_of({rest, result_.anomalies.end()}, "Not significant, merely the least typical");
+  }
+
+  [[nodiscard]] std::string ranking() const {
+    constexpr std::size_t fewest_channels = 8;
+    constexpr std::size_t most_shown = 10;
+    if (result_.ranking.size() < fewest_channels) return "";
+    std::vector<Row> rows{{"#", "score", "channel", "significant"}};
+    for (const ChannelRank& rank : result_.ranking) {
+      if (rows.size() > most_shown) break;
+      rows.push_back({std::to_string(rows.size()), fmt::format("{:.1f}", rank.score),
+                      name_of(rank.channel), std::to_string(rank.significant)});
     }
-    return "Anomalies, most notable first\n" + aligned(rows);
+    return fmt::format("\nChannels, the most unusual {} of {}\n{}", rows.size() - 1,
+                       result_.ranking.size(), aligned(rows));
   }
 
   std::string motifs() {
-    if (result_.motifs.empty()) return "No motifs.\n";
-    std::vector<Row> rows{{"#", "count", "match", "p", "channel", "time", "rows", "values"}};
+    if (result_.motifs.empty()) return "\nNo motifs.\n";
+    std::vector<Row> rows{{"#", "count", "match", "p", "channel", "time", "rows", "values", ""}};
     for (const ScanMotif& motif : result_.motifs) {
       const Stretch& first = motif.occurrences.front();
       rows.push_back({std::to_string(rows.size()), std::to_string(motif.occurrences.size()),
                       fmt::format("{:.3f}", motif.correlation),
                       motif.p_value ? fmt::format("{:.2g}", *motif.p_value) : "",
                       name_of(motif.channel), time_of(times_, first.earliest), span_of(first),
-                      sparkline(traces_[motif.channel].values(first))});
+                      sparkline(traces_[motif.channel].values(first)),
+                      motif.p_value > 0.1 ? "noise like this series repeats as well" : ""});
     }
-    return "Motifs, closest match first\n" + aligned(rows);
+    return "\nMotifs, the best first\n" + aligned(rows);
   }
 
   [[nodiscard]] std::string regime_changes() const {
     if (result_.regime_changes.empty()) return "";
-    std::vector<Row> rows{{"#", "strength", "channel", "time", "row"}};
+    std::vector<Row> rows{{"#", "kind", "strength", "channel", "time", "row"}};
     for (const RegimeChange& change : result_.regime_changes) {
-      rows.push_back({std::to_string(rows.size()), fmt::format("{:.2f}", change.strength),
-                      name_of(change.channel), time_of(times_, change.row),
-                      std::to_string(change.row)});
+      rows.push_back({std::to_string(rows.size()), change.kind,
+                      fmt::format("{:.2f}", change.strength), name_of(change.channel),
+                      time_of(times_, change.row), std::to_string(change.row)});
     }
     return "\nRegime changes\n" + aligned(rows);
   }
 
  private:
+  std::string table_of(std::span<const Anomaly> anomalies, const std::string& title) {
+    if (anomalies.empty()) return "";
+    std::vector<Row> rows{{"#", "kind", "score", "channel", "time", "lasts", "rows", "expected",
+                           "observed", "values",
+                           findings_.has_baseline() ? "most like, in the baseline" : "most like"}};
+    for (const Anomaly& anomaly : anomalies) {
+      const std::string match = time_of(findings_.normal.times, anomaly.nearest.earliest);
+      const Contributor& lead = anomaly.contributors.front();
+      const auto [expected, observed] = told_apart(lead.expected, lead.observed);
+      rows.push_back({std::to_string(&anomaly - result_.anomalies.data() + 1),
+                      std::string(to_string(anomaly.kind)), fmt::format("{:.1f}", anomaly.score),
+                      name_of(anomaly.channel), time_of(times_, anomaly.rows.earliest),
+                      duration_of(anomaly.rows), span_of(anomaly.rows), expected, observed,
+                      sparkline(traces_[anomaly.channel].values(anomaly.rows,
+                                                                anomaly.rows.length < 12 ? 6 : 0)),
+                      match.empty() ? span_of(anomaly.nearest) : match});
+      add_other_contributors(anomaly, rows);
+    }
+    return fmt::format("\n{}\n{}", title, aligned(rows));
+  }
+
+  void add_other_contributors(const Anomaly& anomaly, std::vector<Row>& rows) const {
+    constexpr std::size_t most_shown = 4;
+    const std::vector<Contributor>& all = anomaly.contributors;
+    for (std::size_t i = 1; i < std::min(all.size(), most_shown); ++i) {
+      const auto [expected, observed] = told_apart(all[i].expected, all[i].observed);
+      rows.push_back(
+          {"", "", "with", name_of(all[i].channel), "", "", "", expected, observed, "", ""});
+    }
+    if (all.size() > most_shown)
+      rows.push_back({"", "", "and", fmt::format("{} more", all.size() - most_shown), "", "", "",
+                      "", "", "", ""});
+  }
+
   [[nodiscard]] std::string name_of(std::int64_t channel) const {
     return result_.channels.size() == 1 ? "" : printable(result_.channels[channel].name);
   }
@@ -164,8 +219,8 @@ class TextView {
 
 std::string as_text(const Findings& findings) {
   TextView view(findings);
-  return fmt::format("{}\n{}\n{}{}", view.heading(), view.anomalies(), view.motifs(),
-                     view.regime_changes());
+  return fmt::format("{}\n\n{}{}{}{}{}", printable(findings.result.summary), view.heading(),
+                     view.anomalies(), view.ranking(), view.motifs(), view.regime_changes());
 }
 
 }  // namespace kalta::cli

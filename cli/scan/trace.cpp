@@ -32,9 +32,10 @@ Trace::Places Trace::places(const Stretch& rows) const {
   return {first, last + 1};
 }
 
-std::span<const double> Trace::values(const Stretch& rows) const {
+std::span<const double> Trace::values(const Stretch& rows, std::int64_t rim) const {
   const auto [begin, end] = places(rows);
-  return values().subspan(begin, end - begin);
+  const std::int64_t first = std::clamp<std::int64_t>(begin - rim, 0, size());
+  return values().subspan(first, std::clamp(end + rim, first, size()) - first);
 }
 
 }  // namespace kalta::cli

@@ -25,7 +25,8 @@ class Trace {
     std::int64_t end;
   };
   [[nodiscard]] Places places(const Stretch& rows) const;
-  [[nodiscard]] std::span<const double> values(const Stretch& rows) const;
+  /// With up to `rim` more on either side.
+  [[nodiscard]] std::span<const double> values(const Stretch& rows, std::int64_t rim = 0) const;
 
  private:
   [[nodiscard]] bool is_before(std::int64_t row, std::int64_t other) const;

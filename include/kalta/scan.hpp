@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "kalta/anomaly_kind.hpp"
 #include "kalta/execution.hpp"
 #include "kalta/export.hpp"
 #include "kalta/series.hpp"
@@ -16,7 +17,8 @@
 namespace kalta {
 
 struct ScanOptions {
-  /// The window in samples. Without it or `window_duration`, choose_window decides.
+  /// The length of the motifs in samples, and a period at which the series may repeat. Without it
+  /// or `window_duration`, each motif finds its own. Anomalies are sought at all lengths.
   std::optional<std::int64_t> window;
   /// The window as a length of time, for a series with times.
   std::optional<std::chrono::duration<double>> window_duration;
@@ -26,12 +28,12 @@ struct ScanOptions {
   std::int64_t motifs = 3;
   /// How many random series the motifs are tested against. The least p-value is 1 / (this + 1).
   std::int64_t surrogates = 19;
-  /// With a baseline, the chance that data as good as it yields any anomaly at all.
+  /// The chance, at most, that normal data yields any significant anomaly at all.
   double false_alarm_rate = 0.05;
   /// Scan each id of a table on its own. That happens anyway if the ids share their times.
   bool by_id = false;
-  /// About how many seconds the profiles may take, by the device's nominal speed. A longer series
-  /// is scanned more coarsely. Empty asks for the full scan.
+  /// About how many seconds the joins may take one nominal core, whatever runs them. A longer
+  /// series is matched more coarsely. Empty asks for the full scan.
   std::optional<double> time_budget = 10;
 };
 
@@ -46,14 +48,6 @@ struct Stretch {
   std::int64_t latest = 0;
 };
 
-enum class AnomalyKind {
-  shape,  ///< The values are in their usual range, but follow an unusual course.
-  level,  ///< The values are unusually high or low, or spread unusually far or little.
-};
-
-/// "shape" or "level".
-KALTA_API std::string_view to_string(AnomalyKind kind);
-
 /// One series of a table.
 struct Channel {
   /// The column's name, after the id if there is one.
@@ -64,18 +58,35 @@ struct Channel {
   std::optional<std::int64_t> id;
 };
 
+/// A channel's part in an anomaly.
+struct Contributor {
+  /// A place in ScanResult::channels.
+  std::int64_t channel = 0;
+  /// The shares of an anomaly's contributors add up to 1.
+  double share = 0;
+  /// In the channel's own units: the means over a lasting shift, and otherwise the values where
+  /// they differ most. For a counter, they are its rise from one sample to the next.
+  double expected = 0;
+  /// NaN where readings are missing.
+  double observed = 0;
+};
+
 struct Anomaly {
   AnomalyKind kind = AnomalyKind::shape;
   /// A place in ScanResult::channels: the channel in which it stands out most.
   std::int64_t channel = 0;
-  /// Its extent, which is at least a window.
+  /// Its extent. Where rows are absent, these are the two on either side.
   Stretch rows;
-  /// How far it stands out, in robust standard deviations. It ranks; it is not a probability.
+  /// How far it stands out from the most unusual of the normal data. It is not a probability.
   double score = 0;
   /// The normal stretch that is most like it. With a baseline, these are rows of the baseline.
   Stretch nearest;
-  /// With a baseline, the score that it had to exceed.
+  /// The score that it had to exceed to be significant. A scan always sets it.
   std::optional<double> threshold;
+  /// If not, it is merely among the least typical stretches of normal data.
+  bool significant = false;
+  /// The greatest share first.
+  std::vector<Contributor> contributors;
 };
 
 struct ScanMotif {
@@ -89,15 +100,50 @@ struct ScanMotif {
   std::optional<double> p_value;
 };
 
-/// A point at which the series starts to repeat other shapes than before.
+/// A point from which the series behaves otherwise than before, for a long time.
 struct RegimeChange {
   std::int64_t channel = 0;
   std::int64_t row = 0;
-  /// From 0 to 1: the share by which fewer matches reach across it than on either side.
+  /// How far apart the two regimes are, from 0 to 1.
   double strength = 0;
+  /// What changes: "shape", "level", "spread" or "trend".
+  std::string kind;
+};
+
+enum class Verdict {
+  normal,      ///< Everything was examined, and no anomaly is significant.
+  unusual,     ///< An anomaly is significant.
+  incomplete,  ///< None is, but a part could not be examined.
+};
+
+/// Its name, such as "normal".
+KALTA_API std::string_view to_string(Verdict verdict);
+
+/// How unusual one channel is.
+struct ChannelRank {
+  std::int64_t channel = 0;
+  /// That of its most notable event.
+  double score = 0;
+  /// How many of its events are significant.
+  std::int64_t significant = 0;
 };
 
 struct ScanResult {
+  Verdict verdict = Verdict::normal;
+  /// The verdict in one sentence.
+  std::string summary;
+  /// How many anomalies are significant, listed or not.
+  std::int64_t significant_count = 0;
+  /// What could not be examined and why, a phrase each.
+  std::vector<std::string> unexamined;
+  /// The score over which an anomaly is significant.
+  double threshold = 0;
+  /// For each row as it was given; NaN if it has no reading that was examined. With one channel
+  /// they are over the threshold in the significant anomalies, and nowhere else. Several add up in
+  /// squares.
+  std::vector<double> scores;
+  /// All of `channels`, the most unusual first.
+  std::vector<ChannelRank> ranking;
   /// In samples.
   std::int64_t window = 0;
   /// The time from one sample to the next, if the series has times.
@@ -108,11 +154,12 @@ struct ScanResult {
   std::vector<Channel> channels;
   /// With a baseline, its counterpart of each.
   std::vector<Channel> baseline_channels;
-  /// With a baseline, the rate for which the thresholds were set.
+  /// The rate for which the threshold was set. A scan always sets it.
   std::optional<double> false_alarm_rate;
-  /// Distinct events, the most notable first.
+  /// Distinct events, the most notable first. With a baseline, only those that are significant.
   std::vector<Anomaly> anomalies;
-  /// The closest pair first. They come from the channel that set the window.
+  /// The best first, from the channel that set the window. Those that noise explains in full, with
+  /// a p-value of 1, are left out.
   std::vector<ScanMotif> motifs;
   /// In the order of their rows.
   std::vector<RegimeChange> regime_changes;
@@ -122,17 +169,16 @@ struct ScanResult {
 
 /// Finds what is unusual and what repeats in the columns of a table; docs/scanning.md says how. The
 /// rows may be in any order, repeat a time or leave gaps, and the result still counts them as they
-/// were given. Gaps and stuck runs go into the notes, after the table's own, and not into the
-/// lists.
+/// were given. The result depends on neither the device nor the threads.
 ///
 /// Throws InvalidArgument if an option is out of range, or if every column is constant or has too
 /// few values for two windows.
 KALTA_API ScanResult scan(const Table& table, const ScanOptions& options = {},
                           const Execution& execution = {});
 
-/// The same, but anomalies are measured against data that is known to be good, and only those over
-/// a threshold calibrated on it are reported. The baseline needs the same columns, by name or else
-/// by position, the same sampling, and at least 10 windows of readings.
+/// The same, but what is normal is learnt from data that is known to be good, and only significant
+/// anomalies are listed. The baseline needs the same columns, by name or else by position, and the
+/// same sampling. If a window is given, it needs 10 windows of readings.
 KALTA_API ScanResult scan(const Table& table, const Table& baseline,
                           const ScanOptions& options = {}, const Execution& execution = {});
 

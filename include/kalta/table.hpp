@@ -22,7 +22,8 @@ struct ReadOptions {
   /// numbers that looks like readings, and not like a time, a counter, a label, an id or a
   /// constant.
   std::vector<std::string> columns;
-  /// Also return the readings that are constant, hold only 0 and 1, or only move one way.
+  /// Also return the readings that are all missing, are constant, hold only 0 and 1, or only move
+  /// one way.
   bool all_readings = false;
   /// The column that says which series a row belongs to, in the same form. By default, one named
   /// like "id", "sensor" or "series" whose values recur.

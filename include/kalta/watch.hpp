@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "kalta/anomaly_kind.hpp"
 #include "kalta/execution.hpp"
 #include "kalta/export.hpp"
-#include "kalta/scan.hpp"
 #include "kalta/table.hpp"
 
 namespace kalta {
@@ -45,7 +45,7 @@ struct WatchResult {
   std::vector<std::string> notes;
 };
 
-/// Scores rows as they come, in bounded memory, as scan does with a baseline. Each event is
+/// Scores rows as they come, in bounded memory, against good data. Each event is
 /// reported once, within two windows of its end, and the same however the rows are divided among
 /// calls.
 class KALTA_API Watch {

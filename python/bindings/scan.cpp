@@ -36,29 +36,62 @@ nb::tuple fields_of(const Stretch& rows) {
   return nb::make_tuple(rows.start, rows.length, rows.earliest, rows.latest);
 }
 
-nb::tuple fields_of(const ScanResult& result) {
-  const auto name_of = [&](const auto& item) { return result.channels[item.channel].name; };
+// The keys are the fields of the classes in kalta._scan.
+nb::dict fields_of(const Anomaly& anomaly, const nb::list& channels) {
+  nb::list contributors;
+  for (const Contributor& each : anomaly.contributors) {
+    contributors.append(
+        nb::make_tuple(channels[each.channel], each.share, each.expected, each.observed));
+  }
+  nb::dict fields;
+  fields["rows"] = fields_of(anomaly.rows);
+  fields["kind"] = to_string(anomaly.kind);
+  fields["channel"] = channels[anomaly.channel];
+  fields["score"] = anomaly.score;
+  fields["nearest"] = fields_of(anomaly.nearest);
+  fields["threshold"] = anomaly.threshold;
+  fields["significant"] = anomaly.significant;
+  fields["contributors"] = contributors;
+  return fields;
+}
+
+nb::dict fields_of(ScanResult result) {
   nb::list channels;
   for (const Channel& channel : result.channels) channels.append(channel.name);
   nb::list anomalies;
-  for (const Anomaly& item : result.anomalies) {
-    anomalies.append(nb::make_tuple(fields_of(item.rows), to_string(item.kind), name_of(item),
-                                    item.score, fields_of(item.nearest), item.threshold));
-  }
+  for (const Anomaly& item : result.anomalies) anomalies.append(fields_of(item, channels));
   nb::list motifs;
   for (const ScanMotif& item : result.motifs) {
     nb::list occurrences;
     for (const Stretch& rows : item.occurrences) occurrences.append(fields_of(rows));
-    motifs.append(nb::make_tuple(occurrences, name_of(item), item.correlation, item.p_value));
+    motifs.append(
+        nb::make_tuple(occurrences, channels[item.channel], item.correlation, item.p_value));
   }
   nb::list changes;
   for (const RegimeChange& item : result.regime_changes)
-    changes.append(nb::make_tuple(item.row, name_of(item), item.strength));
-  return nb::make_tuple(
-      result.window,
-      result.step ? std::optional(result.step->count() * result.window) : std::nullopt,
-      texts_of({result.window_reason})[0], channels, anomalies, motifs, changes,
-      texts_of(result.notes));
+    changes.append(nb::make_tuple(item.row, channels[item.channel], item.strength, item.kind));
+  nb::list ranking;
+  for (const ChannelRank& item : result.ranking)
+    ranking.append(nb::make_tuple(channels[item.channel], item.score, item.significant));
+
+  nb::dict fields;
+  fields["window"] = result.window;
+  fields["window_seconds"] =
+      result.step ? std::optional(result.step->count() * result.window) : std::nullopt;
+  fields["window_reason"] = texts_of({result.window_reason})[0];
+  fields["channels"] = channels;
+  fields["anomalies"] = anomalies;
+  fields["motifs"] = motifs;
+  fields["regime_changes"] = changes;
+  fields["notes"] = texts_of(result.notes);
+  fields["verdict"] = to_string(result.verdict);
+  fields["summary"] = texts_of({result.summary})[0];
+  fields["significant_count"] = result.significant_count;
+  fields["unexamined"] = texts_of(result.unexamined);
+  fields["threshold"] = result.threshold;
+  fields["scores"] = to_array(std::move(result.scores));
+  fields["ranking"] = ranking;
+  return fields;
 }
 
 nb::tuple fields_of(const WatchResult& result) {

@@ -67,6 +67,8 @@ from kalta._profile import matrix_profile as matrix_profile
 from kalta._profile import matrix_profiles as matrix_profiles
 from kalta._profile import mutual_profiles as mutual_profiles
 from kalta._scan import Anomaly as Anomaly
+from kalta._scan import ChannelRank as ChannelRank
+from kalta._scan import Contributor as Contributor
 from kalta._scan import RegimeChange as RegimeChange
 from kalta._scan import ScanMotif as ScanMotif
 from kalta._scan import ScanResult as ScanResult

@@ -45,7 +45,7 @@ def _named_columns(data: Any, name: str) -> list[tuple[str, Values]]:
 
 def as_parts(data: Any, name: str) -> Parts:
     if isinstance(data, str | os.PathLike):
-        data = read_table(data)
+        data = read_table(data, all_readings=True)
     if isinstance(data, Table):
         parts = Parts(list(data.columns.items()), data.time, data.notes, data.ids)
         if data.id_of_row is not None:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from kalta._arguments import as_bool, as_float, as_int, as_optional_float
 from kalta._channels import Window, as_parts, as_window
 from kalta._core import scan as core
 from kalta._devices import DeviceLike
-from kalta._input import Time
+from kalta._input import Time, Values
 from kalta._job import Progress, job
 from kalta._result import Result, axes, frame, times_at, x_axis
 
@@ -30,16 +30,43 @@ class Stretch(Result):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class Contributor(Result):
+    """A channel's part in an anomaly."""
+
+    channel: str
+    share: float
+    """The shares of an anomaly's contributors add up to 1."""
+    expected: float
+    """The mean over a lasting shift, and otherwise the value where the two differ most."""
+    observed: float
+    """NaN where readings are missing."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Anomaly(Stretch):
     kind: str
-    """Either "shape" or "level"."""
+    """Such as "spike", "level", "shape", "stuck", "missing" or "relation"."""
     channel: str
     score: float
-    """How far it stands out, in robust standard deviations. It is not a probability."""
+    """How far it stands out from the most unusual of the normal data. It is not a probability."""
     nearest: Stretch = field(repr=False)
     """The normal stretch that is most like it: in the baseline, if there is one."""
     threshold: float | None
-    """With a baseline, the score that it had to exceed."""
+    """The score that it had to exceed to be significant."""
+    significant: bool | None = None
+    """If false, it is merely among the least typical. None if the scan gave no verdict."""
+    contributors: list[Contributor] = field(default_factory=list, repr=False)
+    """The greatest share first."""
+
+    _PICKLE_VERSION: ClassVar[int] = 2
+
+    def __setstate__(self, state: tuple[int, dict[str, Any]]) -> None:
+        version, fields = state
+        if version == 1:
+            # Only a scan with a baseline had a threshold, and it listed only what passed.
+            significant = None if fields["threshold"] is None else True
+            fields = {**fields, "significant": significant, "contributors": []}
+        super().__setstate__((version, fields))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,7 +90,18 @@ class RegimeChange(Result):
     time: Any
     channel: str
     strength: float
-    """From 0 to 1: the share by which fewer matches reach across it than on either side."""
+    """How far apart the two regimes are, from 0 to 1."""
+    kind: str = "shape"
+    """What changes: "shape", "level", "spread" or "trend"."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ChannelRank(Result):
+    channel: str
+    score: float
+    """That of its most notable event."""
+    significant: int
+    """How many of its events are significant."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -73,19 +111,35 @@ class ScanResult(Result):
     window_reason: str
     channels: list[str]
     anomalies: list[Anomaly]
-    """Distinct events, the most notable first."""
+    """Distinct events, the most notable first. With a baseline, only the significant ones."""
     motifs: list[ScanMotif] = field(repr=False)
     regime_changes: list[RegimeChange]
     notes: list[str]
     """What was found in the data and what was done about it, a sentence each."""
     time: Time = field(default=None, repr=False)
     """That of each row, if the rows have times."""
+    # These are None in a result that was saved before scans gave a verdict.
+    verdict: str | None = None
+    """Either "unusual", "normal", or "incomplete" if nothing was found but a part was not examined."""
+    summary: str | None = field(default=None, repr=False)
+    """The verdict in one sentence."""
+    significant_count: int | None = None
+    """How many anomalies are significant, listed or not."""
+    unexamined: list[str] | None = field(default=None, repr=False)
+    """What could not be examined and why, a phrase each."""
+    threshold: float | None = field(default=None, repr=False)
+    """The score over which an anomaly is significant."""
+    scores: Values | None = field(default=None, repr=False)
+    """For each row as it was given; NaN if it has no reading that was examined."""
+    ranking: list[ChannelRank] | None = field(default=None, repr=False)
+    """All channels, the most unusual first."""
 
     def to_frame(self) -> DataFrame:
         """A pandas frame with a row for each anomaly."""
         names = ("kind", "channel", "start", "length", "time", "end_time", "score")
         columns = {name: [getattr(each, name) for each in self.anomalies] for name in names}
-        return frame({**columns, "nearest_start": [each.nearest.start for each in self.anomalies]})
+        columns["nearest_start"] = [each.nearest.start for each in self.anomalies]
+        return frame({**columns, "significant": [each.significant for each in self.anomalies]})
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Marks the anomalies and regime changes on `ax`, a plot of the series over time."""
@@ -94,6 +148,7 @@ class ScanResult(Result):
         x = x_axis(self.time, max([0, *ends, *(each.start + 1 for each in self.regime_changes)]))
         for anomaly, end in zip(self.anomalies, ends, strict=True):
             colour = "tab:purple" if anomaly.kind == "shape" else "tab:orange"
+            colour = "grey" if anomaly.significant is False else colour
             ax.axvspan(x[anomaly.start], x[end - 1], color=colour, alpha=0.25)
         for change in self.regime_changes:
             ax.axvline(x[change.start], color="grey", linestyle="--")
@@ -103,6 +158,13 @@ class ScanResult(Result):
 def _located(rows: tuple[int, int, int, int], time: Time) -> tuple[int, int, Any, Any]:
     start, length, earliest, latest = rows
     return start, length, times_at(time, earliest), times_at(time, latest)
+
+
+def _anomaly(fields: dict[str, Any], time: Time, normal_time: Time) -> Anomaly:
+    fields["nearest"] = Stretch(*_located(fields["nearest"], normal_time))
+    fields["contributors"] = [Contributor(*each) for each in fields["contributors"]]
+    rows = fields.pop("rows")
+    return Anomaly(*_located(rows, time), **fields)
 
 
 def scan(
@@ -123,16 +185,18 @@ def scan(
     """Finds anomalies, motifs and regime changes, as the command `kalta scan` does.
 
     `data` is a path, a Table, a frame, a dict of series, a series or an array of shape (rows,
-    channels). Its rows may be in any order of time and leave gaps. `window` is a number of samples,
-    a time such as "1d", or None to have it chosen.
+    channels). Its rows may be in any order of time and leave gaps. `window` is the length of the
+    motifs, in samples or as a time such as "1d"; with None each finds its own. Anomalies are sought
+    at all lengths.
 
-    Without a `baseline` of good data the anomalies are a ranking. With one, only those over a
-    threshold are listed, which data as good exceeds with chance `false_alarm_rate`. A series that
-    would take over `time_budget` seconds is scanned more coarsely; None asks for the full scan.
+    What is normal is learnt from the `baseline` of good data, or else from `data` itself. Normal
+    data has a significant anomaly with a chance of at most `false_alarm_rate`. Without a baseline
+    the least typical stretches fill the list up to `top`. A series whose joins would take one core
+    over `time_budget` seconds is matched more coarsely; None asks for the full scan.
     """
     parts = as_parts(data, "data")
     good = None if baseline is None else as_parts(baseline, "baseline")
-    size, seconds, reason, channels, anomalies, patterns, changes, notes = core.scan(
+    found = core.scan(
         parts,
         good,
         *as_window(window),
@@ -145,27 +209,13 @@ def scan(
         job(device, threads, progress),
     )
     time, normal_time = parts.time, (good or parts).time
-    return ScanResult(
-        size,
-        seconds,
-        reason,
-        channels,
-        [
-            Anomaly(
-                *_located(rows, time),
-                kind,
-                channel,
-                score,
-                Stretch(*_located(nearest, normal_time)),
-                threshold,
-            )
-            for rows, kind, channel, score, nearest, threshold in anomalies
-        ],
-        [
-            ScanMotif([Stretch(*_located(rows, time)) for rows in found], *rest)
-            for found, *rest in patterns
-        ],
-        [RegimeChange(row, times_at(time, row), *rest) for row, *rest in changes],
-        notes,
-        time,
-    )
+    found["anomalies"] = [_anomaly(fields, time, normal_time) for fields in found["anomalies"]]
+    found["motifs"] = [
+        ScanMotif([Stretch(*_located(rows, time)) for rows in occurrences], *rest)
+        for occurrences, *rest in found["motifs"]
+    ]
+    found["regime_changes"] = [
+        RegimeChange(row, times_at(time, row), *rest) for row, *rest in found["regime_changes"]
+    ]
+    found["ranking"] = [ChannelRank(*fields) for fields in found["ranking"]]
+    return ScanResult(**found, time=time)

@@ -115,8 +115,8 @@ def read_table(
     """Reads delimited text or a .npy array. What is not given is worked out from the file.
 
     Columns are given by name, or by position from 0. The default is all that look like readings;
-    `all_readings` adds those that are constant, hold only 0 and 1, or only move one way. A name
-    that repeats gets ".1", ".2" and so on. `date_order` is "day_first", "month_first" or
+    `all_readings` adds those that are empty, are constant, hold only 0 and 1, or only move one way.
+    A name that repeats gets ".1", ".2" and so on. `date_order` is "day_first", "month_first" or
     "year_first". What cannot be read for sure raises InvalidArgument, with the line and the cause.
     """
     if isinstance(columns, str) or not isinstance(columns, Sequence):

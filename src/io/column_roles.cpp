@@ -157,8 +157,7 @@ class RoleFinder {
     for (std::size_t i = 0; i < names_.size(); ++i) roles.push_back(role_of(i));
     const Role best = *std::min_element(roles.begin(), roles.end());
     for (std::size_t i = 0; i < roles.size() && best < Role::label; ++i) {
-      const bool also_wanted =
-          options_.all_readings && roles[i] < Role::label && roles[i] != Role::empty;
+      const bool also_wanted = options_.all_readings && roles[i] < Role::label;
       if (roles[i] == best || also_wanted) {
         chosen_.push_back(i);
       } else if (roles[i] == Role::one_way || roles[i] == Role::on_off) {

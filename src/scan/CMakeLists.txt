@@ -1,21 +1,15 @@
 target_sources(kalta_objects PRIVATE
-  alarm.cpp
-  baseline.cpp
-  channel_scan.cpp
+  anomalies.cpp
   channels.cpp
+  clock.cpp
   clock_changes.cpp
-  events.cpp
+  forecast.cpp
   grid.cpp
-  merge.cpp
-  neighbors.cpp
-  plan.cpp
-  recent_rows.cpp
-  regimes.cpp
-  repair.cpp
+  nearest.cpp
+  notes.cpp
+  patterns.cpp
+  peer_groups.cpp
   scan.cpp
-  second_look.cpp
-  significance.cpp
-  views.cpp
-  watch.cpp
-  window_choice.cpp
-  yardstick.cpp)
+  tracks.cpp
+  verdict.cpp
+  window_choice.cpp)

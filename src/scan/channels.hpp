@@ -1,6 +1,8 @@
 #pragma once
 
-#include <span>
+#include <map>
+#include <memory>
+#include <string>
 #include <vector>
 
 #include "kalta/scan.hpp"
@@ -16,20 +18,27 @@ class Channels {
   Channels(const Table& table, bool by_id, Notes& notes);
 
   [[nodiscard]] const std::vector<Channel>& all() const { return channels_; }
-  /// The one that matches the channel at `place` of `others`: by name, or else by position. Throws
-  /// InvalidArgument if there is none.
-  [[nodiscard]] const Channel& counterpart(const Channels& others, std::size_t place) const;
+  [[nodiscard]] const Table& table() const { return table_; }
+  /// For each channel of `others`, the one here with its name, or null. If no names are shared and
+  /// the numbers agree, they are paired in order.
+  [[nodiscard]] std::vector<const Channel*> counterparts(const Channels& others) const;
 
-  /// Its readings in the order of time, out of those of its `column`. Throws InvalidArgument if
-  /// they are too few or constant.
-  [[nodiscard]] Grid grid(const Channel& channel, std::span<const double> column,
-                          Notes& notes) const;
+  [[nodiscard]] const std::shared_ptr<const Grid>& grid(const Channel& channel) const {
+    return grids_[channel.id.value_or(0)];
+  }
+  /// What was found in making that grid.
+  [[nodiscard]] const Notes& grid_notes(const Channel& channel) const {
+    return grid_notes_[channel.id.value_or(0)];
+  }
 
  private:
   const Table& table_;
   std::vector<Channel> channels_;
-  /// For each id, if they are taken apart.
-  std::vector<std::vector<std::int64_t>> rows_;
+  /// By name in lower case.
+  std::map<std::string, std::size_t> places_;
+  /// One for each id if they are taken apart, and otherwise one in all.
+  std::vector<std::shared_ptr<const Grid>> grids_;
+  std::vector<Notes> grid_notes_;
 };
 
 }  // namespace kalta::scanning

@@ -14,6 +14,8 @@ using std::chrono::nanoseconds;
 
 constexpr std::int64_t hour = nanoseconds(hours(1)).count();
 
+}  // namespace
+
 bool clocks_may_change(std::int64_t time) {
   const std::chrono::sys_time<nanoseconds> instant{nanoseconds(time)};
   const auto day = std::chrono::floor<std::chrono::days>(instant);
@@ -21,8 +23,6 @@ bool clocks_may_change(std::int64_t time) {
   return std::chrono::weekday(day) == std::chrono::Sunday && instant - day <= hours(4) &&
          (month == 3 || month == 4 || (month >= 9 && month <= 11));
 }
-
-}  // namespace
 
 std::vector<std::int64_t> steady_times(const std::vector<std::int64_t>& rows, const Timeline& times,
                                        std::vector<std::string>& notes) {

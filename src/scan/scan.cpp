@@ -4,28 +4,36 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 #include <utility>
 
+#include "backend/cpu/arena.hpp"
+#include "backend/cpu/parallel.hpp"
 #include "core/host_memory.hpp"
 #include "core/monitor.hpp"
+#include "detect/peers.hpp"
+#include "detect/relations.hpp"
+#include "detect/threshold.hpp"
 #include "io/text.hpp"
 #include "kalta/error.hpp"
-#include "mining/values.hpp"
-#include "scan/channel_scan.hpp"
-#include "scan/channels.hpp"
-#include "scan/merge.hpp"
-#include "scan/neighbors.hpp"
-#include "scan/repair.hpp"
-#include "scan/stages.hpp"
+#include "mining/operation.hpp"
+#include "regimes/regimes.hpp"
+#include "scan/anomalies.hpp"
+#include "scan/forecast.hpp"
+#include "scan/notes.hpp"
+#include "scan/patterns.hpp"
+#include "scan/peer_groups.hpp"
+#include "scan/verdict.hpp"
 #include "scan/window_choice.hpp"
 
 namespace kalta {
 namespace {
 
-using scanning::Grid;
-using scanning::Notes;
-
+// How the time budget is divided.
+constexpr double share_of_anomalies = 0.45;
+constexpr double share_of_regimes = 0.2;
+constexpr double share_of_motifs = 0.35;
+constexpr double full_budget_for_regimes = 100;
+constexpr std::int64_t fewest_windows_in_baseline = 10;
 // The window follows the first so many channels.
 constexpr std::size_t most_voters = 15;
 constexpr std::int64_t most_surrogates = 100'000;
@@ -50,235 +58,226 @@ void check_options(const ScanOptions& options) {
   }
 }
 
-// Every channel's grid is held throughout, and the views and profiles of one at a time.
+// Every channel's findings are held throughout, and the measures of a few at a time.
 void check_memory(const Table& table) {
   if (table.columns.empty()) return;
-  const double bytes_a_row = 24.0 * table.columns.size() + 280;
+  const double bytes_a_row = 32.0 * table.columns.size() + 200;
   detail::require_host_memory("scan", bytes_a_row * table.columns.front().values.size(),
                               "scan fewer rows or columns");
 }
-
-// The longest window that still has a match beyond its exclusion.
-std::int64_t longest_window(const Grid& grid) {
-  const std::int64_t readings = mining::count_finite(grid.values);
-  std::int64_t window = readings * 4 / 7 + 1;
-  while (window + scanning::exclusion_for(window) >= readings) --window;
-  return window;
-}
-
-/// A channel on its way through the scan.
-struct Subject {
-  Channel channel;
-  Grid grid;
-  Notes notes;
-  Channel baseline_channel;
-  std::optional<Grid> baseline;
-};
 
 class TableScan {
  public:
   TableScan(const Table& table, const Table* baseline, const ScanOptions& options,
             const Execution& execution)
-      : table_(table), baseline_(baseline), options_(options), stages_(execution) {
-    result_.notes = table.notes;
-  }
+      : table_(table), baseline_(baseline), options_(options), execution_(execution) {}
 
   ScanResult run() && {
     check_options(options_);
     check_memory(table_);
-    gather_subjects();
+    result_.notes = table_.notes;
+    tracks_ = scanning::make_tracks(table_, baseline_, options_.by_id, result_);
+    plan();
+    cpu::run_in_arena(execution_.device, execution_.threads, [&] { forecast_speedups(); });
+    detail::Monitor monitor("scan", execution_, forecast_seconds());
+    cpu::run_in_arena(execution_.device, execution_.threads, [&] {
+      examine_channels(monitor);
+      compare_channels(monitor);
+    });
     settle_window();
-    std::vector<ScanResult> parts;
-    for (std::size_t i = 0; i < subjects_.size(); ++i) {
-      const Execution execution = stages_.until((i + 1.0) / subjects_.size());
-      attempt(subjects_[i].channel, i == lead_,
-              [&] { parts.push_back(scan_subject(i, execution)); });
+    if (options_.motifs > 0) {
+      result_.motifs = scanning::find_motifs(tracks_, lead_, motif_request(),
+                                             mining::as_step(execution_, monitor, motif_seconds()));
     }
-    scanning::merge_channels(std::move(parts), options_.top, result_);
-    note_meaning();
-    const Execution last = stages_.until(1);
-    detail::Monitor("scan", last, 1).finish();
+    assemble_result();
+    monitor.finish();
     return std::move(result_);
   }
 
  private:
-  // Runs `work`. If a channel is unfit for it and can be spared, that is only noted.
-  template <class Work>
-  void attempt(const Channel& channel, bool is_needed, Work work) {
-    try {
-      work();
-    } catch (const DeviceUnavailable&) {
-      throw;
-    } catch (const InvalidArgument& error) {
-      if (is_needed) throw;
-      std::string_view why = error.what();
-      io::consume(why, "scan: ");
-      result_.notes.push_back(
-          fmt::format("Left out {}: {}.", io::excerpt(channel.name), why.substr(0, why.find(';'))));
-    }
-  }
-
-  void gather_subjects() {
-    const scanning::Channels channels(table_, options_.by_id, result_.notes);
-    std::optional<scanning::Channels> good;
-    if (baseline_ != nullptr) {
-      Notes notes = baseline_->notes;
-      good.emplace(*baseline_, options_.by_id, notes);
-      add_baseline_notes(notes, result_.notes);
-    }
-    const std::vector<Channel>& all = channels.all();
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      attempt(all[i], i + 1 == all.size() && subjects_.empty(), [&] {
-        Subject subject{.channel = all[i]};
-        if (good) subject.baseline_channel = good->counterpart(channels, i);
-        const std::span<const double> values = scaled_columns(subject);
-        const std::int64_t rows = table_.columns.front().values.size();
-        subject.grid = channels.grid(all[i], values.first(rows), subject.notes);
-        if (good) add_baseline(subject, *good, values.subspan(rows));
-        subjects_.push_back(std::move(subject));
-      });
-    }
-    scaled_ = {};
-  }
-
-  // The subject's column, followed on the same scale by that of the baseline. Ids share theirs.
-  std::span<const double> scaled_columns(const Subject& subject) {
-    const std::pair wanted(subject.channel.column, subject.baseline_channel.column);
-    if (std::exchange(scaled_pair_, wanted) == wanted) return scaled_;
-    const SeriesView& own = table_.columns[wanted.first].values;
-    if (baseline_ == nullptr) return scaled_ = mining::ScaledValues(own).values;
-    std::vector<double> both = own.to_float64();
-    const std::vector<double> good = baseline_->columns[wanted.second].values.to_float64();
-    both.insert(both.end(), good.begin(), good.end());
-    return scaled_ = mining::ScaledValues(both).values;
-  }
-
-  static void add_baseline_notes(const Notes& from, Notes& to) {
-    for (const std::string& note : from) to.push_back("In the baseline: " + note);
-  }
-
-  static void add_baseline(Subject& subject, const scanning::Channels& good,
-                           std::span<const double> column) {
-    Notes notes;
-    try {
-      subject.baseline = good.grid(subject.baseline_channel, column, notes);
-    } catch (const InvalidArgument&) {
-      throw InvalidArgument(
-          "scan: the baseline is constant or too short; use one that shows how the series varies");
-    }
-    add_baseline_notes(notes, subject.notes);
-    const auto own = subject.grid.step;
-    const auto other = subject.baseline->step;
-    if (!own || !other || std::abs(*own / *other - 1) < 0.1) return;
-    throw InvalidArgument(fmt::format(
-        "scan: the rows are {} apart, but those of the baseline {}; use the same sampling in both",
-        format_duration(*own), format_duration(*other)));
+  /// A channel's part of the time budget.
+  [[nodiscard]] double share_of(std::int64_t channel) const {
+    return tracks_.channels[channel].series.size() / samples_;
   }
 
   [[nodiscard]] bool window_is_given() const { return options_.window || options_.window_duration; }
 
-  void settle_window() {
-    if (window_is_given()) {
-      result_.window_reason = "as given";
-      return;
+  void plan() {
+    for (const detect::Channel& channel : tracks_.channels) samples_ += channel.series.size();
+    for (std::int64_t i = 0; i < tracks_.size(); ++i) {
+      const detect::Channel& channel = tracks_.channels[i];
+      std::optional<double> seconds = options_.time_budget;
+      if (seconds) *seconds *= share_of_anomalies * share_of(i);
+      plans_.push_back(detect::make_plan(channel.series.size(),
+                                         channel.baseline ? channel.baseline->size() : 0, seconds));
     }
-    std::vector<WindowChoice> choices;
-    for (std::size_t i = 0; i < std::min(subjects_.size(), most_voters); ++i) {
-      const Subject& subject = subjects_[i];
-      choices.push_back(
-          scanning::choose_window_for(subject.baseline ? *subject.baseline : subject.grid));
-    }
-    lead_ = scanning::common_choice(choices);
-    choice_ = choices[lead_];
-    result_.window_reason = scanning::reason_for(choice_);
-    if (subjects_.size() > 1)
-      result_.window_reason += " in " + io::excerpt(subjects_[lead_].channel.name);
-    const std::optional<Grid>& baseline = subjects_[lead_].baseline;
-    if (!baseline) return;
-    const std::int64_t longest =
-        std::max(mining::count_finite(baseline->values) / 12, scanning::shortest_window);
-    if (choice_.window <= longest) return;
-    choice_.window = longest;
-    result_.window_reason = "the longest that the baseline allows";
+    if (window_is_given()) settle_given_window();
+    // Each channel may raise a false alarm, and so may its relation to the others.
+    const double chances = tracks_.size() > 1 ? 1.5 * tracks_.size() : 1;
+    result_.threshold =
+        detect::threshold_for(options_.false_alarm_rate, chances, baseline_ != nullptr);
+    result_.false_alarm_rate = options_.false_alarm_rate;
   }
 
-  // Readies the grids for the profiles, and returns the window in their samples.
-  std::int64_t repair(Subject& subject) const {
-    Grid& grid = subject.grid;
-    const auto window_for_grid = [&] {
-      const auto samples = window_is_given() ? options_.window : choice_.window;
-      // A short file need not match itself if it has a baseline to match.
-      const std::int64_t longest =
-          subject.baseline ? mining::count_finite(grid.values) : longest_window(grid);
-      return *scanning::given_window("scan", samples, options_.window_duration, grid.step, longest);
+  // It must suit the longest channel. For the others, a window that does not is only ignored.
+  void settle_given_window() {
+    const auto readings = [&](const detect::Channel& channel) {
+      return mining::count_finite(channel.series.values);
     };
-    scanning::mask_stuck_runs(grid, window_for_grid(), subject.notes);
-    const std::int64_t window = window_for_grid();
-    const double share = scanning::deal_with_gaps(grid, window, subject.notes);
-    if (subject.baseline) {
-      Notes notes;
-      scanning::mask_stuck_runs(*subject.baseline, window, notes);
-      scanning::deal_with_gaps(*subject.baseline, window, notes);
-      add_baseline_notes(notes, subject.notes);
+    lead_ = std::ranges::max_element(tracks_.channels, {}, readings) - tracks_.channels.begin();
+    const detect::Channel& lead = tracks_.channels[lead_];
+    // A short file need not match itself if it has a baseline to match.
+    const std::int64_t longest = lead.baseline ? lead.series.size() : (readings(lead) - 1) * 4 / 7;
+    const auto step = tracks_.sources[lead_].grid->step;
+    result_.window =
+        *scanning::given_window("scan", options_.window, options_.window_duration, step, longest);
+    result_.window_reason = "as given";
+    if (lead.baseline && lead.baseline->size() < fewest_windows_in_baseline * result_.window) {
+      throw InvalidArgument(
+          fmt::format("scan: the baseline is too short for a window of {}; use {} good samples, or "
+                      "a shorter window or none",
+                      result_.window, fewest_windows_in_baseline * result_.window));
     }
-    // Once the gaps are closed up, the same length of time holds fewer samples.
-    if (!options_.window_duration && !choice_.period) return window;
-    return std::max<std::int64_t>(std::llround(window * share), scanning::shortest_window);
+    for (std::int64_t i = 0; i < tracks_.size(); ++i) {
+      const auto own = tracks_.sources[i].grid->step;
+      tracks_.channels[i].series.periods = {
+          options_.window_duration && own
+              ? std::max<std::int64_t>(std::llround(*options_.window_duration / *own), 2)
+              : result_.window};
+    }
   }
 
-  ScanResult scan_subject(std::size_t place, const Execution& execution) {
-    Subject subject = std::move(subjects_[place]);
-    subjects_[place].channel = subject.channel;
-    const auto channels = static_cast<double>(subjects_.size());
-    scanning::Search search{.window = repair(subject),
-                            .top = options_.top,
-                            .motifs = place == lead_ ? options_.motifs : 0,
-                            .surrogates = options_.surrogates,
-                            .false_alarm_rate = options_.false_alarm_rate / channels};
-    if (options_.time_budget) search.time_budget = *options_.time_budget / channels;
-    ScanResult part = scanning::scan_channel(
-        subject.grid, subject.baseline ? &*subject.baseline : nullptr, search, execution);
-    part.window = search.window;
-    part.channels = {subject.channel};
-    if (subject.baseline) part.baseline_channels = {subject.baseline_channel};
-    part.notes.insert(part.notes.begin(), subject.notes.begin(), subject.notes.end());
-    if (place == lead_)
-      std::tie(result_.window, result_.step) = std::pair(search.window, subject.grid.step);
-    return part;
+  [[nodiscard]] repeats::Request motif_request() const {
+    repeats::Request request{.top = options_.motifs, .surrogates = options_.surrogates};
+    const WindowChoice& choice = tracks_.channels[lead_].window;
+    if (window_is_given()) request.length = result_.window;
+    if (choice.period) request.period = choice.window;
+    if (options_.time_budget) request.seconds = *options_.time_budget * share_of_motifs;
+    return request;
   }
 
-  void note_meaning() {
-    if (baseline_ != nullptr) {
-      result_.false_alarm_rate = options_.false_alarm_rate;
-      result_.notes.push_back(fmt::format(
-          "{}he threshold was calibrated on the baseline, for a false alarm rate of {:g}% a scan.",
-          result_.anomalies.empty() && options_.top > 0 ? "Nothing unusual was found. T" : "T",
-          100 * options_.false_alarm_rate));
-    } else if (!result_.anomalies.empty()) {
-      result_.notes.emplace_back(
-          "The anomalies are a ranking: even a healthy series has a top one. --baseline sets a "
-          "threshold.");
+  // Many channels run side by side, each on one thread. A GPU, or a full scan, takes them in turn.
+  [[nodiscard]] bool is_side_by_side() const {
+    return tracks_.size() >= cpu::thread_count() && mining::is_cpu_or_auto(execution_.device) &&
+           options_.time_budget;
+  }
+
+  void forecast_speedups() {
+    double seconds = 0;
+    for (const detect::Plan& plan : plans_) seconds += plan.join_seconds;
+    // Channels that run side by side gain as much in all their work.
+    if (!is_side_by_side())
+      join_speedup_ = scanning::join_speedup(execution_, seconds, !options_.time_budget);
+    for (detect::Plan& plan : plans_) plan.join_speedup = join_speedup_;
+  }
+
+  [[nodiscard]] double forecast_seconds() const {
+    double seconds = options_.motifs > 0 ? motif_seconds() : 0;
+    for (std::int64_t i = 0; i < tracks_.size(); ++i) {
+      const detect::Plan& plan = plans_[i];
+      seconds += plan.join_seconds / plan.join_speedup +
+                 (tracks_.size() > 1 ? 2 : 1) * plan.other_seconds + regime_seconds(i);
     }
+    return seconds;
+  }
+
+  [[nodiscard]] double motif_seconds() const {
+    return repeats::nominal_seconds(tracks_.channels[lead_].series.size(), motif_request()) /
+           join_speedup_;
+  }
+
+  [[nodiscard]] double regime_seconds(std::int64_t channel) const {
+    return regimes::nominal_seconds(tracks_.channels[channel].series.size(),
+                                    regime_budget(channel));
+  }
+
+  // Regimes last long, so excerpts serve even a full scan.
+  [[nodiscard]] double regime_budget(std::int64_t channel) const {
+    return options_.time_budget.value_or(full_budget_for_regimes) * share_of_regimes *
+           share_of(channel);
+  }
+
+  // The ranking needs each channel's best event, even where none is listed.
+  [[nodiscard]] std::int64_t spare_events() const {
+    return baseline_ != nullptr ? 1 : std::max<std::int64_t>(options_.top, 1);
+  }
+
+  void examine_channels(detail::Monitor& monitor) {
+    Execution each = execution_;
+    if (is_side_by_side()) each.threads = 1;
+    std::vector<std::vector<RegimeChange>> changes(tracks_.size());
+    cpu::for_each_piece(
+        tracks_.size(), is_side_by_side() ? 1 : tracks_.size(),
+        [&](std::int64_t begin, std::int64_t end) {
+          for (std::int64_t i = begin; i < end; ++i) {
+            detect::examine_channel(tracks_.channels[i],
+                                    {plans_[i], result_.threshold, spare_events()}, each, monitor);
+            changes[i] = scanning::find_regime_changes(tracks_, i, regime_budget(i), each);
+            monitor.advance(regime_seconds(i));
+          }
+        });
+    for (const std::vector<RegimeChange>& own : changes)
+      result_.regime_changes.insert(result_.regime_changes.end(), own.begin(), own.end());
+  }
+
+  void compare_channels(detail::Monitor& monitor) {
+    if (tracks_.size() == 1) return;
+    detect::examine_relations(tracks_.channels, plans_, result_.threshold, spare_events(),
+                              execution_, monitor);
+    // With a baseline, a series that has always differed from its peers is normal.
+    if (baseline_ != nullptr) return;
+    for (const auto& group : scanning::peer_groups(tracks_))
+      detect::compare_peers(group, result_.threshold);
+  }
+
+  void settle_window() {
+    if (!window_is_given()) {
+      std::vector<WindowChoice> choices;
+      for (std::size_t i = 0; i < std::min(tracks_.channels.size(), most_voters); ++i)
+        choices.push_back(tracks_.channels[i].window);
+      lead_ = scanning::common_choice(choices);
+      result_.window = std::max(choices[lead_].window, scanning::shortest_window);
+      result_.window_reason = scanning::reason_for(choices[lead_]);
+      if (tracks_.size() > 1)
+        result_.window_reason += " in " + io::excerpt(tracks_.sources[lead_].channel.name);
+    }
+    result_.step = tracks_.sources[lead_].grid->step;
+  }
+
+  void assemble_result() {
+    for (std::int64_t i = 0; i < tracks_.size(); ++i) {
+      scanning::Source& source = tracks_.sources[i];
+      const detect::Channel& channel = tracks_.channels[i];
+      result_.channels.push_back(source.channel);
+      if (channel.baseline) result_.baseline_channels.push_back(source.baseline_channel);
+      scanning::note_examination(channel, plans_[i], source);
+      scanning::note_blind_spots(channel, source, result_.unexamined);
+    }
+    for (const std::string& part : result_.unexamined)
+      result_.notes.push_back("Not examined: " + part + '.');
+    scanning::merge_notes(tracks_, result_.notes);
+    scanning::list_anomalies(tracks_, options_.top, result_);
+    result_.scores = scanning::row_scores(tracks_, table_.columns.front().values.size());
+    result_.regime_changes = scanning::merge_regime_changes(
+        tracks_, std::move(result_.regime_changes), 2 * result_.window);
+    scanning::give_verdict(result_);
   }
 
   const Table& table_;
   const Table* baseline_;
   const ScanOptions& options_;
-  scanning::Stages stages_;
-  std::vector<double> scaled_;
-  std::optional<std::pair<std::int64_t, std::int64_t>> scaled_pair_;
-  std::vector<Subject> subjects_;
-  /// The subject that set the window.
-  std::size_t lead_ = 0;
-  WindowChoice choice_;
+  const Execution& execution_;
+  scanning::Tracks tracks_;
+  /// Those of all channels.
+  double samples_ = 0;
+  std::vector<detect::Plan> plans_;
+  double join_speedup_ = 1;
+  /// The channel that sets the window and has the motifs.
+  std::int64_t lead_ = 0;
   ScanResult result_;
 };
 
 }  // namespace
-
-std::string_view to_string(AnomalyKind kind) {
-  return kind == AnomalyKind::shape ? "shape" : "level";
-}
 
 ScanResult scan(const Table& table, const ScanOptions& options, const Execution& execution) {
   return TableScan(table, nullptr, options, execution).run();

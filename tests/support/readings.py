@@ -32,3 +32,12 @@ def as_csv(values, header="timestamp,value"):
 def is_near(start, length, planted):
     """Whether a reported stretch has its centre in the cycle that starts at `planted`."""
     return planted <= start + length // 2 < planted + PERIOD
+
+
+def rows_of(stretch):
+    """Its first row, and one past its last."""
+    return stretch.start, stretch.start + stretch.length
+
+
+def significant(result):
+    return [anomaly for anomaly in result.anomalies if anomaly.significant]

@@ -1,0 +1,59 @@
+#include "detect/level.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "detect/robust.hpp"
+#include "detect/steps.hpp"
+
+namespace kalta::detect {
+namespace {
+
+// A slight step shows only in longer blocks.
+std::vector<float> undo_slight_steps(std::span<const double> values, std::optional<double> home,
+                                     Blocks& blocks) {
+  Blocks longer(values, 4 * blocks.length);
+  std::vector<float> displacement = undo_steps(values, home, longer);
+  if (displacement.empty()) return {};
+  std::vector<double> rest(values.size());
+  std::ranges::transform(values, displacement, rest.begin(), std::minus());
+  blocks = Blocks(rest, blocks.length);
+  return displacement;
+}
+
+}  // namespace
+
+std::vector<float> through_blocks(std::vector<double> heights, std::int64_t block,
+                                  std::int64_t size) {
+  bridge_gaps(heights, std::ssize(heights));
+  if (heights.size() == 1) heights.push_back(heights.front());
+  std::vector<float> line(size);
+  for (std::int64_t i = 0; i < size; ++i) {
+    const double place = (i + 0.5) / block - 0.5;
+    const auto left = std::min<std::int64_t>(std::max(place, 0.0), std::ssize(heights) - 2);
+    line[i] = heights[left] + (place - left) * (heights[left + 1] - heights[left]);
+  }
+  return line;
+}
+
+Level follow_level(std::span<const double> values, std::int64_t block, Steps steps,
+                   std::optional<double> home) {
+  Blocks blocks(values, block);
+  if (blocks.size() == 0) return {.drift = std::vector<float>(values.size(), home.value_or(0))};
+  Level level{.usual_change = blocks.usual_change(blocks.changes())};
+  if (steps == Steps::faults) {
+    level.displacement = undo_steps(values, home, blocks);
+    if (level.displacement.empty()) level.displacement = undo_slight_steps(values, home, blocks);
+  }
+
+  std::vector<double> heights(std::max<std::int64_t>(std::ssize(values) / block, 1), NAN);
+  for (std::int64_t i = 0; i < blocks.size(); ++i) heights[blocks.places[i]] = blocks.line_at(i);
+  std::vector<double> moves;
+  for (std::size_t i = Blocks::in_line; i < heights.size(); ++i)
+    moves.push_back(heights[i] - heights[i - Blocks::in_line]);
+  level.usual_wander = std::fmax(Sample(moves).deviation(0.98), 0);
+  level.drift = through_blocks(std::move(heights), block, std::ssize(values));
+  return level;
+}
+
+}  // namespace kalta::detect

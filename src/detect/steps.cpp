@@ -1,0 +1,164 @@
+#include "detect/steps.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/numbers.hpp"
+#include "detect/robust.hpp"
+#include "detect/runs.hpp"
+
+namespace kalta::detect {
+namespace {
+
+// In usual changes. A random walk seldom gets half as far.
+constexpr double least_step = 7;
+constexpr std::size_t few_steps = 4;
+
+/// A move from the block `before` to the block `after`.
+struct Step {
+  std::int64_t before;
+  std::int64_t after;
+  double size = 0;
+};
+
+std::vector<Step> find_steps(const Blocks& blocks) {
+  if (blocks.size() <= 2 * Blocks::in_line) return {};
+  const std::vector<double> changes = blocks.changes();
+  // A step that is small beside the series' own waveform is drift, however sharp it is.
+  const double waveform = std::sqrt(std::max(square(blocks.swing) - square(blocks.jitter), 0.0));
+  const double least_size =
+      std::max({least_step * blocks.usual_change(changes), 2 * waveform, blocks.swing});
+  const auto is_steep = [&](std::int64_t i, double sign, double bar) {
+    // A series may wander far during a gap.
+    return sign * changes[i] > bar * std::sqrt(blocks.apart(i - 1, i + 1) / 2);
+  };
+  std::vector<Step> steps;
+  for (std::int64_t i = 1; i + 1 < blocks.size(); ++i) {
+    const double sign = std::copysign(1.0, changes[i]);
+    if (!is_steep(i, sign, least_size)) continue;
+    Step step{i - 1, i + 1};
+    while (step.after + 1 < blocks.size() && is_steep(step.after, sign, least_size / 2))
+      ++step.after;
+    const double drift = blocks.slope(i - 1, i + 1) - changes[i] / blocks.apart(i - 1, i + 1);
+    step.size = blocks.rise(step.before, step.after, drift);
+    i = step.after - 1;
+    steps.push_back(step);
+  }
+  return steps;
+}
+
+/// Blocks between two steps.
+struct Plateau {
+  std::int64_t first;
+  std::int64_t end;
+  double offset;
+  /// Whether it ends by drifting back, so that its blocks say nothing of the drift.
+  bool fades = false;
+};
+
+// The first of the plateau's blocks that is back near the course of the block `origin`, or its end.
+std::int64_t return_to(std::int64_t origin, const Plateau& plateau, const Blocks& blocks,
+                       double trend, double near) {
+  const auto is_back = [&](std::int64_t i) {
+    return i >= plateau.end || std::abs(blocks.rise(origin, i, trend)) < near;
+  };
+  std::int64_t i = plateau.first;
+  while (!(is_back(i) && is_back(i + 1) && is_back(i + 2))) ++i;
+  return i;
+}
+
+std::vector<Plateau> plateaus_between(const std::vector<Step>& steps, const Blocks& blocks) {
+  std::vector<double> slopes;
+  for (std::int64_t i = 0; i + Blocks::in_line < blocks.size(); ++i)
+    slopes.push_back(blocks.slope(i, i + Blocks::in_line));
+  const double trend = median_in_place(slopes);
+  std::vector<Plateau> plateaus{{0, steps.front().before + 1, 0}};
+  std::int64_t origin = 0;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const double before = plateaus.back().offset;
+    if (before == 0) origin = plateaus.back().end - 1;
+    Plateau plateau{steps[i].after, i + 1 < steps.size() ? steps[i + 1].before + 1 : blocks.size(),
+                    before + steps[i].size};
+    // Between two steps there may be no whole block.
+    if (plateau.first >= plateau.end) continue;
+    if (before == 0 && origin < steps[i].before)
+      plateau.offset = blocks.rise(origin, plateau.first, trend);
+    // The sizes of a step and of its return never cancel exactly.
+    const double near = std::abs(steps[i].size) / 3;
+    const auto known = std::ranges::find_if(plateaus, [&](const Plateau& earlier) {
+      return std::abs(earlier.offset - plateau.offset) < near;
+    });
+    if (known != plateaus.end()) plateau.offset = known->offset;
+    const std::int64_t back =
+        plateau.offset == 0 ? plateau.end : return_to(origin, plateau, blocks, trend, near);
+    if (back > plateau.first)
+      plateaus.push_back({plateau.first, back, plateau.offset, back < plateau.end});
+    if (back < plateau.end) plateaus.push_back({back, plateau.end, 0});
+  }
+  return plateaus;
+}
+
+double share_at(const std::vector<Plateau>& plateaus, double offset) {
+  double blocks = 0;
+  for (const Plateau& each : plateaus) blocks += each.offset == offset ? each.end - each.first : 0;
+  return blocks / plateaus.back().end;
+}
+
+double home_offset(const std::vector<Plateau>& plateaus, const Blocks& blocks,
+                   std::optional<double> home) {
+  if (!home && share_at(plateaus, 0) >= 0.25) return 0;
+  const auto remoteness = [&](const Plateau& plateau) {
+    return !home ? -share_at(plateaus, plateau.offset)
+                 : std::abs(blocks.middles[plateau.first] - *home);
+  };
+  return std::ranges::min(plateaus, {}, remoteness).offset;
+}
+
+// The sample at which the values pass from nearer `from` to nearer `to`.
+std::int64_t crossing(std::span<const double> values, Run within, double from, double to) {
+  std::int64_t best = within.start;
+  std::int64_t lead = 0;
+  std::int64_t greatest_lead = 0;
+  for (std::int64_t i = within.start; i < within.end(); ++i) {
+    if (std::isnan(values[i])) continue;
+    lead += std::abs(values[i] - from) < std::abs(values[i] - to) ? 1 : -1;
+    if (lead > greatest_lead) std::tie(best, greatest_lead) = std::pair(i + 1, lead);
+  }
+  return best;
+}
+
+}  // namespace
+
+std::vector<float> undo_steps(std::span<const double> values, std::optional<double> home,
+                              Blocks& blocks) {
+  const std::vector<Step> steps = find_steps(blocks);
+  if (steps.empty() || steps.size() > 4 * few_steps) return {};
+  const std::vector<Plateau> plateaus = plateaus_between(steps, blocks);
+  const double origin = home_offset(plateaus, blocks, home);
+  // A machine that keeps switching between states has no single home.
+  if (steps.size() > few_steps && share_at(plateaus, origin) < 0.6) return {};
+
+  std::vector<float> displacement(values.size(), -origin);
+  for (std::size_t i = 1; i < plateaus.size(); ++i) {
+    const std::int64_t before = plateaus[i - 1].end - 1;
+    const std::int64_t after = plateaus[i].first;
+    const std::int64_t first = blocks.places[before] * blocks.length;
+    const Run within{first, (blocks.places[after] + 1) * blocks.length - first};
+    const std::int64_t start =
+        crossing(values, within, blocks.middles[before], blocks.middles[after]);
+    std::fill(displacement.begin() + start, displacement.end(), plateaus[i].offset - origin);
+  }
+  std::vector<std::int64_t> places;
+  std::vector<double> middles;
+  for (const Plateau& plateau : plateaus) {
+    for (std::int64_t i = plateau.first; i < plateau.end && !plateau.fades; ++i) {
+      places.push_back(blocks.places[i]);
+      middles.push_back(blocks.middles[i] - plateau.offset + origin);
+    }
+  }
+  blocks.places = std::move(places);
+  blocks.middles = std::move(middles);
+  return displacement;
+}
+
+}  // namespace kalta::detect
