@@ -10,6 +10,10 @@
 namespace kalta::cli {
 namespace {
 
+std::filesystem::path place_of(const std::string& path) {
+  return path.empty() ? "" : std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+}
+
 class ScanCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
@@ -83,9 +87,7 @@ class ScanCommand : public Command {
     }
     check_output("--report", report_path_);
     check_output("--scores", scores_path_);
-    if (report_path_ && scores_path_ &&
-        std::filesystem::weakly_canonical(*report_path_) ==
-            std::filesystem::weakly_canonical(*scores_path_)) {
+    if (report_path_ && scores_path_ && place_of(*report_path_) == place_of(*scores_path_)) {
       throw InvalidArgument("--report and --scores name the same file; use two");
     }
   }

@@ -94,7 +94,10 @@ std::vector<double> Blocks::changes() const {
 
 // Rounded readings give equal middles, though their mean is uncertain.
 double Blocks::usual_change(const std::vector<double>& changes) const {
-  return std::fmax(Sample(changes).deviation(), jitter * std::sqrt(2.0 / length)) + 1e-6;
+  // Among few changes, those at the steps must not count.
+  return std::fmax(Sample(changes).deviation(size() < 60 ? 0.5 : 0.8),
+                   jitter * std::sqrt(2.0 / length)) +
+         1e-6;
 }
 
 }  // namespace kalta::detect

@@ -79,6 +79,12 @@ void examine_channel(Channel& channel, const Request& request, const Execution& 
   Findings& findings = channel.findings =
       examine(channel.series, baseline, request, execution, monitor);
 
+  // The season knows its period better.
+  const std::int64_t period = std::llround(findings.expectation.period);
+  if (channel.window.period == channel.window.window &&
+      20 * std::abs(period - channel.window.window) <= period)
+    channel.window = {period, period};
+
   for (Event& outage : outages) {
     outage.expected = mean_expectation(findings.expectation, outage.samples);
     if (outage.kind != AnomalyKind::missing) {

@@ -29,10 +29,14 @@ Findings examine(const Series& series, const Series* baseline, const Request& re
   std::erase_if(plan.scales, [&](Scale scale) { return scale.window > longest; });
   Evidence evidence(baseline != nullptr ? *baseline : series, {subject, plan, execution, monitor});
   const std::vector<float> whole = evidence.scores();
-  Findings findings{.events = find_events(evidence, subject, request.threshold, request.spare,
-                                          series.periods.empty() ? 0 : series.periods.front()),
-                    .scores = evidence.scores(),
-                    .deviation = Sample(subject.reference().residual).deviation()};
+  // No stretch of a series that repeats exactly is less typical than another.
+  const bool is_exact = std::ranges::none_of(
+      subject.series.residual, [&](float each) { return std::abs(each) > subject.resolution; });
+  Findings findings{
+      .events = find_events(evidence, subject, request.threshold, is_exact ? 0 : request.spare,
+                            series.periods.empty() ? 0 : series.periods.front()),
+      .scores = evidence.scores(),
+      .deviation = Sample(subject.reference().residual).deviation()};
   for (float& score : findings.scores) score = std::min<float>(score, 0.999 * request.threshold);
   for (const Event& event : findings.events) {
     if (event.score <= request.threshold) continue;

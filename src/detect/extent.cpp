@@ -148,8 +148,8 @@ Event Locator::locate(const Evidence& evidence, std::int64_t sample, double scor
   }
 
   // Windows that only touch the event see it too.
-  const std::int64_t rim = std::clamp<std::int64_t>((seen.length - window / 2) / 2, 0, window / 2);
-  const Run core{seen.start + rim, seen.length - 2 * rim};
+  const std::int64_t rim = std::min((seen.length - window) / 2, window / 2);
+  const Run core = clipped(seen.start + rim, seen.end() - rim);
   const Run within = clipped(seen.start - window / 2, seen.end() + window / 2);
   for (const std::optional<Run>& sharp :
        {beyond_all_usual(within), shifted(core, within), beyond_its_surroundings(within)}) {

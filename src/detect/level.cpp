@@ -9,10 +9,12 @@
 namespace kalta::detect {
 namespace {
 
-// A slight step shows only in longer blocks.
+// A slight step shows only in long blocks.
 std::vector<float> undo_slight_steps(std::span<const double> values, std::optional<double> home,
                                      Blocks& blocks) {
-  Blocks longer(values, 4 * blocks.length);
+  constexpr std::int64_t long_blocks = 32;
+  Blocks longer(values, std::max<std::int64_t>(
+                            std::min(std::ssize(values) / long_blocks, 4 * blocks.length), 8));
   std::vector<float> displacement = undo_steps(values, home, longer);
   if (displacement.empty()) return {};
   std::vector<double> rest(values.size());

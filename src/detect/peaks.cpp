@@ -54,7 +54,7 @@ double normal_peak(double rank, double count) {
 }
 
 std::size_t peaks_to_test(double count) {
-  return static_cast<std::size_t>(std::clamp(count / 40, 16.0, 1000.0));
+  return static_cast<std::size_t>(std::clamp(count / 40, 8.0, 1000.0) + 11);
 }
 
 // A heavy tail comes down to the normal one gradually, so it fails even without its highest.
@@ -64,8 +64,14 @@ double tail_against_normal(const Peaks& peaks, double bulk, double count) {
       std::ranges::count_if(peaks.heights, [&](double each) { return each > plain_fault; });
   // The very highest vary too much, and may be slight faults.
   const auto rank = static_cast<std::size_t>(std::min(5.0, count / 60));
-  if (rank == 0 || faults + rank >= peaks.heights.size()) return HUGE_VAL;
-  return peaks.heights[faults + rank] / (bulk * normal_peak(rank + 1.0, count));
+  if (rank == 0 || faults + 2 * rank >= peaks.heights.size()) return HUGE_VAL;
+  double found = 0;
+  double normal = 0;
+  for (std::size_t i = rank / 2; i <= 2 * rank; ++i) {
+    found += peaks.heights[faults + i];
+    normal += bulk * normal_peak(i + 1.0, count);
+  }
+  return found / normal;
 }
 
 }  // namespace kalta::detect

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -31,6 +32,8 @@ std::size_t peaks_to_test(double count);
 /// are left out: about 1 if they agree, and infinity if there are too few. `bulk` is the 90th
 /// percentile of `count` heights.
 double tail_against_normal(const Peaks& peaks, double bulk, double count);
-inline constexpr double heaviest_normal_tail = 1.14;
+
+/// How far from 1 that is in normal noise, at most.
+inline double normal_tolerance(double count) { return 0.1 + 2.5 / std::sqrt(count); }
 
 }  // namespace kalta::detect

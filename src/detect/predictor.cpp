@@ -13,40 +13,43 @@ namespace {
 constexpr std::int64_t highest_order = 32;
 constexpr std::int64_t rows_in_a_fit = 1024;
 
-// Burg's method on separate stretches, each one sample longer than the order. It gives a stable
-// predictor that serves in both directions.
-std::vector<double> fit_burg(std::vector<double> forward, std::int64_t order, double& variance) {
+// Burg's method on separate stretches, each one sample longer than the highest order. It gives a
+// stable predictor that serves in both directions. The order is the best by Schwarz's criterion for
+// `count` samples, since needless weights would spread an event over the samples around it.
+std::vector<double> fit_burg(std::vector<double> forward, std::int64_t order, double count,
+                             double& variance) {
   std::vector<double> backward = forward;
   const std::int64_t rows = std::ssize(forward) / (order + 1);
+  const auto for_each_pair = [&](std::int64_t lag, auto visit) {
+    for (std::int64_t first = 0; first < rows * (order + 1); first += order + 1) {
+      for (std::int64_t i = first + lag; i <= first + order; ++i)
+        visit(forward[i], backward[i - lag]);
+    }
+  };
+  const double whole =
+      std::inner_product(forward.begin(), forward.end(), forward.begin(), 0.0) / forward.size();
+  double left = variance = whole;
   std::vector<double> weights;
-  double floor = 0;
-  for (std::int64_t k = 1; k <= order; ++k) {
+  std::vector<double> best;
+  for (std::int64_t k = 1; k <= order && left > 1e-9 * whole; ++k) {
     double cross = 0;
     double power = 0;
-    for (std::int64_t row = 0; row < rows; ++row) {
-      const std::int64_t first = row * (order + 1);
-      for (std::int64_t i = first + k; i <= first + order; ++i) {
-        cross += forward[i] * backward[i - k];
-        power += square(forward[i]) + square(backward[i - k]);
-      }
-    }
-    variance = power / (2.0 * rows * (order + 1 - k));
-    if (k == 1) floor = 1e-9 * variance;
-    if (!(variance > floor)) break;
-    const double reflection = 2 * cross / power;
-    for (std::int64_t row = 0; row < rows; ++row) {
-      const std::int64_t first = row * (order + 1);
-      for (std::int64_t i = first + k; i <= first + order; ++i) {
-        const double old = forward[i];
-        forward[i] -= reflection * backward[i - k];
-        backward[i - k] -= reflection * old;
-      }
-    }
+    for_each_pair(k, [&](double ahead, double behind) {
+      cross += ahead * behind;
+      power += square(ahead) + square(behind);
+    });
+    const double reflection = power > 0 ? 2 * cross / power : 0;
+    for_each_pair(k, [&](double& ahead, double& behind) {
+      std::tie(ahead, behind) = std::pair(ahead - reflection * behind, behind - reflection * ahead);
+    });
     const std::vector<double> earlier = weights;
     for (std::int64_t i = 0; i + 1 < k; ++i) weights[i] -= reflection * earlier[k - 2 - i];
     weights.push_back(reflection);
+    left *= 1 - square(reflection);
+    if (left * std::pow(count, (k - std::ssize(best)) / count) < variance)
+      std::tie(best, variance) = std::pair(weights, left);
   }
-  return weights;
+  return best;
 }
 
 // What is left of each value after its prediction from the side that `direction` comes from.
@@ -97,8 +100,10 @@ Predictor::Predictor(std::span<const float> values) {
              if (std::ranges::all_of(stretch, is_tame))
                stretches.insert(stretches.end(), stretch.begin(), stretch.end());
            });
-  if (std::ssize(stretches) >= 8 * order * (order + 1))
-    weights_ = fit_burg(std::move(stretches), order, variance_);
+  const std::int64_t rows = std::ssize(stretches) / (order + 1);
+  if (rows >= 8 * order)
+    weights_ =
+        fit_burg(std::move(stretches), order, std::min(2 * rows, std::ssize(values)), variance_);
 }
 
 Predictor::Errors Predictor::errors(std::span<const float> values) const {

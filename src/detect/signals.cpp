@@ -38,8 +38,8 @@ double quantum_of(std::span<const double> values) {
              : 0;
 }
 
-// Whether both tails are those of normal noise, or as low as `lightest` times them.
-bool has_normal_tails(std::vector<float> values, double lightest) {
+// Whether both tails are those of normal noise, or if that is allowed, lighter.
+bool has_normal_tails(std::vector<float> values, bool may_be_light) {
   const double median = Sample(values).median();
   const double count =
       std::ranges::count_if(values, [](float value) { return !std::isnan(value); });
@@ -47,7 +47,7 @@ bool has_normal_tails(std::vector<float> values, double lightest) {
   for (int side = 0; side < 2; ++side) {
     const double tail = tail_against_normal(find_peaks(values, {}, peaks_to_test(count)),
                                             Sample(values).quantile(0.9), count);
-    if (!(tail > lightest && tail < heaviest_normal_tail)) return false;
+    if (!((may_be_light ? tail - 1 : std::abs(tail - 1)) < normal_tolerance(count))) return false;
     for (float& value : values) value = -value;
   }
   return true;
@@ -83,10 +83,10 @@ Subject::Subject(const Series& data, const Series* good) {
                          1e-3 * Sample(reference().detrended).deviation(0.98),
                          1e-4 * Sample(normal).deviation(0.98)});
 
-  has_normal_errors = has_normal_tails(reference().errors.between, 0);
+  has_normal_errors = has_normal_tails(reference().errors.between, /*may_be_light=*/true);
   // Light tails there are those of a waveform, and not of noise.
-  has_normal_residuals =
-      has_normal_errors && has_normal_tails(reference().undisplaced_residual(), 0.85);
+  has_normal_residuals = has_normal_errors && has_normal_tails(reference().undisplaced_residual(),
+                                                               /*may_be_light=*/false);
 }
 
 }  // namespace kalta::detect

@@ -11,7 +11,7 @@ namespace kalta::detect {
 namespace {
 
 // In usual changes. A random walk seldom gets half as far.
-constexpr double least_step = 7;
+constexpr double least_step = 6;
 constexpr std::size_t few_steps = 4;
 
 /// A move from the block `before` to the block `after`.

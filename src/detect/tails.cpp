@@ -101,7 +101,7 @@ class TailFitter {
   [[nodiscard]] std::optional<Tail> normal_tail() const {
     if (!curve_.is_normal) return std::nullopt;
     const double against_normal = tail_against_normal(peaks_, bulk_, count_);
-    if (!(against_normal < heaviest_normal_tail)) return std::nullopt;
+    if (!(against_normal < 1 + normal_tolerance(count_))) return std::nullopt;
     const double foretold = std::max(against_normal, 1.0) * bulk_ * normal_peak(1, count_);
     return Tail{std::log(1.05 * std::max(foretold, may_hold_faults_ ? 0 : peak(0))),
                 curve_.scale.window == 1 ? 0.06 : 0.09};

@@ -73,8 +73,12 @@ class RoleFinder {
                 .notes = std::move(raw_.notes),
                 .ids = std::move(raw_.ids),
                 .id_of_row = std::move(raw_.id_of_row)};
+    const bool may_be_empty = options_.columns.empty() && chosen_.size() > 1 &&
+                              std::ranges::any_of(chosen_, [&](std::size_t i) {
+                                return has_finite_value(*raw_.columns[i].values);
+                              });
     for (const std::size_t i : chosen_) {
-      const RawColumn& column = usable(i);
+      const RawColumn& column = usable(i, may_be_empty);
       table.columns.push_back({name_of(i), *column.values, column.storage});
       table.notes.insert(table.notes.end(), column.notes.begin(), column.notes.end());
     }
@@ -86,12 +90,12 @@ class RoleFinder {
     return names_[i].empty() ? std::to_string(i) : names_[i];
   }
 
-  [[nodiscard]] const RawColumn& usable(std::size_t i) const {
+  [[nodiscard]] const RawColumn& usable(std::size_t i, bool may_be_empty = false) const {
     const RawColumn& column = raw_.columns[i];
     if (!column.problem.empty()) {
       throw InvalidArgument(fmt::format("column {}: {}", excerpt(name_of(i)), column.problem));
     }
-    if (!has_finite_value(*column.values)) {
+    if (!may_be_empty && !has_finite_value(*column.values)) {
       throw InvalidArgument(
           fmt::format("column {} has no values: every one is missing or NaN", excerpt(name_of(i))));
     }
@@ -158,8 +162,12 @@ class RoleFinder {
     const Role best = *std::min_element(roles.begin(), roles.end());
     for (std::size_t i = 0; i < roles.size() && best < Role::label; ++i) {
       const bool also_wanted = options_.all_readings && roles[i] < Role::label;
-      if (roles[i] == best || also_wanted) {
+      const std::string& problem = raw_.columns[i].problem;
+      if (roles[i] == best || (also_wanted && problem.empty())) {
         chosen_.push_back(i);
+      } else if (also_wanted) {
+        raw_.notes.push_back(
+            fmt::format("Passed over column {}: {}.", excerpt(name_of(i)), problem));
       } else if (roles[i] == Role::one_way || roles[i] == Role::on_off) {
         raw_.notes.push_back(
             fmt::format("Passed over column {}, which {}.", excerpt(name_of(i)),

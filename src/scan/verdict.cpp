@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
+#include "detect/event.hpp"
 #include "io/text.hpp"
 
 namespace kalta {
@@ -40,6 +42,20 @@ std::string what_was_found(const ScanResult& result) {
                                    : text + "; also, " + what_was_not_examined(result.unexamined);
 }
 
+// What falls just short, or is listed elsewhere, must not come as a surprise.
+std::string all_clear(const ScanResult& result) {
+  std::string caveat;
+  if (!result.anomalies.empty() &&
+      result.anomalies.front().score > detect::share_of_a_suspect * result.threshold)
+    caveat = fmt::format("the least typical stretch scores {:.1f} of the {:.1f} needed",
+                         std::floor(10 * result.anomalies.front().score) / 10, result.threshold);
+  if (!result.regime_changes.empty())
+    caveat += (caveat.empty() ? "the data has " : " and the data has ") +
+              io::counted(std::ssize(result.regime_changes), "regime change");
+  return caveat.empty() ? "Nothing unusual."
+                        : "Nothing unusual for certain, though " + caveat + '.';
+}
+
 }  // namespace
 
 void give_verdict(ScanResult& result) {
@@ -53,11 +69,7 @@ void give_verdict(ScanResult& result) {
                     what_was_not_examined(result.unexamined));
   } else {
     result.verdict = Verdict::normal;
-    result.summary =
-        result.regime_changes.empty()
-            ? "Nothing unusual."
-            : fmt::format("No anomaly is significant, though the data has {}.",
-                          io::counted(std::ssize(result.regime_changes), "regime change"));
+    result.summary = all_clear(result);
   }
 }
 

@@ -16,12 +16,14 @@ BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
 # Uses the page as a person would, and writes what it saw into the page.
 VISIT = """<script>
 const all = (selector) => [...document.querySelectorAll(selector)];
-const width = () => all("#charts .band.shape")[0].getBoundingClientRect().width;
+const width = () => all("#charts .band.significant")[0].getBoundingClientRect().width;
 const colour = () => getComputedStyle(document.body).backgroundColor;
 const texts = (selector) => all(selector).map((node) => node.textContent);
 const seen = {title: document.title, images: all("img").length, names: texts("text.name"),
               paths: all(".card").map((card) => card.querySelectorAll("path").length),
-              notes: texts("#notes li"), widths: [width()], colours: [colour()]};
+              notes: texts("#notes li"), verdict: texts("#verdict"),
+              cards: [all("#anomalies .card").length, all("#least-typical .card").length],
+              widths: [width()], colours: [colour()]};
 for (const selector of ["#anomalies .card", "#zoom-in", "#reset"]) {
   all(selector)[0].click();
   seen.widths.push(width());
@@ -60,6 +62,8 @@ def test_draws_zooms_and_keeps_names_as_text(kalta, tmp_path):
     assert (seen["title"], seen["images"], seen["broken"]) == ("a.csv · Kalta scan", 0, 0)
     assert seen["names"] == [NAME, "=cmd()"]
     assert seen["notes"] == result["notes"]
+    assert seen["verdict"] == ["Unusual: 2 anomalies are significant."]
+    assert seen["cards"] == [2, 3]
     assert seen["paths"] == [2] * 5 + [min(motif["count"], 20) for motif in result["motifs"]]
     whole, chosen, closer, reset, dragged = seen["widths"]
     assert chosen > 4 * whole

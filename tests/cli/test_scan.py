@@ -33,9 +33,16 @@ def test_json_gives_the_rows_and_times_of_the_file(kalta):
     assert (result["window"], result["window_seconds"]) == (48, 86400)
     first, second = result["anomalies"]
     assert first["kind"] == "level"
-    assert first["start"] <= 1215 < first["start"] + first["length"]
     assert first["time"] == TIMES[first["start"]].isoformat()
-    assert first["score"] > 10 * second["score"]
+    assert (first["start"], first["length"]) == (1200, 30)
+    assert (result["verdict"], first["significant"], second["significant"]) == (
+        "unusual",
+        True,
+        False,
+    )
+    (lead,) = first["contributors"]
+    assert (lead["channel"], lead["share"]) == ("value", 1)
+    assert lead["observed"] - lead["expected"] == pytest.approx(4, abs=0.1)
     assert result["motifs"][0]["count"] == len(result["motifs"][0]["occurrences"]) > 30
 
 
@@ -55,7 +62,10 @@ def test_takes_the_window_in_time(kalta):
 
 
 def test_shows_tables_and_keeps_notes_apart(kalta):
-    result = kalta.run("scan", "-", input=plain_file())
+    result = kalta.run("scan", "-", input=plain_file().replace(",20.0\n", ",\n"))
+    assert result.stdout.startswith("Unusual: 1 anomaly is significant.\n")
+    significant, others = result.stdout.split("merely the least typical")
+    assert ("1200-1229" in significant, "1200-1229" in others) == (True, False)
     assert "Window: 48 samples (1 d), the period of the series" in result.stdout
     assert scan(kalta, plain_file())["anomalies"][0]["time"].replace("T", " ") in result.stdout
     assert "note:" not in result.stdout
@@ -107,4 +117,55 @@ def test_with_a_baseline_nothing_unusual_is_an_answer(kalta, tmp_path):
     assert "Nothing unusual." in kalta("scan", "-", *flags, input=as_csv(cycles()))
     result = scan(kalta, as_csv(with_odd_shape(cycles(), 480)), *flags)
     assert (len(result["anomalies"]), result["false_alarm_rate"]) == (1, 0.05)
-    assert "add --baseline" in kalta.refusal("scan", "good.csv", "--false-alarm-rate", 0.1)
+
+
+def test_fails_on_an_anomaly_only_if_asked(kalta):
+    assert kalta.run("scan", "-", input=plain_file()).returncode == 0
+    result = kalta.run("scan", "-", "--fail-on-anomaly", "--csv", input=plain_file())
+    assert result.returncode == 3
+    assert "verdict: Unusual" in result.stderr
+    rows = list(csv.DictReader(result.stdout.splitlines()))
+    assert [row["significant"] for row in rows] == ["true"] + ["false"] * 4
+    assert kalta("scan", "-", "--fail-on-anomaly", input=as_csv(cycles())).startswith(
+        "Nothing unusual"
+    )
+
+
+@pytest.mark.parametrize("cell", ["0", ""])
+def test_a_dead_column_of_a_file_is_not_passed_over(kalta, tmp_path, cell):
+    (tmp_path / "good.csv").write_text(
+        as_csv(np.column_stack([cycles(seed=2), cycles(seed=3)]), "time,flow,level")
+    )
+    text = (
+        as_csv(cycles(), "time,flow")
+        .replace("\n", f",{cell}\n")
+        .replace(f"flow,{cell}", "flow,level")
+    )
+    result = scan(kalta, text, "--fail-on-anomaly")
+    assert (result["verdict"], len(result["unexamined"])) == ("incomplete", 1)
+    (anomaly,) = scan(kalta, text, "--baseline", "good.csv")["anomalies"]
+    assert (anomaly["channel"], anomaly["start"], anomaly["length"]) == ("level", 0, 2400)
+
+
+def test_writes_a_score_for_each_row_as_given(kalta, tmp_path):
+    header, *lines = plain_file().splitlines()
+    lines[7] = lines[7].split(",")[0] + ","
+    result = scan(
+        kalta, "\n".join([header, *reversed(lines)]), "--scores", "s.csv", "--report", "r.html"
+    )
+    rows = list(csv.DictReader((tmp_path / "s.csv").read_text().splitlines()))
+    assert [(int(row["row"]), row["time"]) for row in rows] == [
+        (i, t.isoformat()) for i, t in enumerate(reversed(TIMES))
+    ]
+    assert [i for i, row in enumerate(rows) if not row["score"]] == [1992]
+    high = [i for i, row in enumerate(rows) if float(row["score"] or 0) > result["threshold"]]
+    assert high == list(range(770, 800))
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["r.html", "s.csv"]
+
+
+def test_refuses_scores_that_would_overwrite_something(kalta, tmp_path):
+    (tmp_path / "a.csv").write_text(plain_file())
+    assert "also an input" in kalta.refusal("scan", "a.csv", "--scores", "a.csv")
+    assert "same file" in kalta.refusal("scan", "a.csv", "--scores", "x", "--report", "./x")
+    assert "cannot write" in kalta.refusal("scan", "a.csv", "--scores", "none/x", "--report", "r")
+    assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]

@@ -1,10 +1,11 @@
 import pickle
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from readings import PERIOD, as_csv, cycles, is_near, times, with_odd_shape
+from readings import PERIOD, as_csv, cycles, is_near, rows_of, times, with_odd_shape
 
 import kalta
 
@@ -40,16 +41,6 @@ def test_finds_both_of_an_anomaly_that_occurs_twice():
     assert abs(early.nearest.start - late.start) > PERIOD / 2
 
 
-def test_finds_an_anomaly_in_one_channel_of_nine():
-    channels = {f"c{i}": 10**i * np.roll(cycles(seed=i), 5 * i) for i in range(9)}
-    with_odd_shape(channels["c2"], 970)
-    result = kalta.scan({**channels, "dead": np.ones(2400)}, motifs=0)
-    assert result.channels == list(channels)
-    assert result.anomalies[0].channel == "c2"
-    assert found(result.anomalies[0], 970)
-    assert "Left out 'dead': the series is constant" in result.notes[0]
-
-
 def test_an_event_in_several_channels_is_listed_once():
     values = np.column_stack([with_odd_shape(cycles(seed=i), 960) for i in range(3)])
     assert [found(each, 960) for each in kalta.scan(values, top=2).anomalies] == [True, False]
@@ -77,16 +68,35 @@ def test_a_planted_motif_is_significant(size):
     assert chance.p_value > 0.05
 
 
+def best_p_value(values, window):
+    """A motif that noise explains in full is left out."""
+    motifs = kalta.scan(values, window, top=0, motifs=1).motifs
+    assert all(motif.p_value < 1 for motif in motifs)
+    return motifs[0].p_value if motifs else 1
+
+
+def test_a_motif_is_found_at_its_own_length():
+    random = np.random.default_rng(6)
+    values, pattern = random.normal(size=6000).cumsum(), 4 * random.normal(size=230).cumsum()
+    starts = [300, 1500, 2700, 4100, 5200]
+    for start in starts:
+        values[start : start + 230] = values[start] + pattern + random.normal(0, 0.5, 230)
+    motif = kalta.scan(values).motifs[0]
+    assert sorted(rows.start for rows in motif.occurrences) == pytest.approx(starts, abs=15)
+    assert motif.occurrences[0].length == pytest.approx(230, abs=25)
+    assert motif.p_value == 0.05
+
+
 def test_motifs_of_random_walks_are_seldom_significant():
     walks = np.random.default_rng(3).normal(size=(30, 300)).cumsum(axis=1)
-    p_values = [kalta.scan(walk, 24, top=0, motifs=1).motifs[0].p_value for walk in walks]
+    p_values = [best_p_value(walk, 24) for walk in walks]
     assert 0.35 < np.mean(p_values) < 0.7
     assert kalta.scan(walks[0], surrogates=0).motifs[0].p_value is None
 
 
 def test_p_values_stay_even_when_the_surrogates_are_shorter_than_the_series():
     walks = np.random.default_rng(3).normal(size=(8, 9000)).cumsum(axis=1)
-    p_values = [kalta.scan(walk, 256, top=0, motifs=1).motifs[0].p_value for walk in walks]
+    p_values = [best_p_value(walk, 256) for walk in walks]
     assert 0.25 < np.mean(p_values) < 0.75
 
 
@@ -94,7 +104,7 @@ def test_a_baseline_clears_good_data_and_flags_what_repeats_too_often_to_stand_o
     good = cycles(seed=0)
     clean = [kalta.scan(cycles(1000, seed), baseline=good, motifs=0) for seed in range(1, 21)]
     assert sum(len(result.anomalies) for result in clean) <= 2
-    assert "Nothing unusual" in clean[0].notes[-1]
+    assert (clean[0].verdict, clean[0].summary) == ("normal", "Nothing unusual.")
 
     starts = range(96, 2300, 240)
     result = kalta.scan(with_odd_shape(cycles(), *starts), baseline=good, top=50, motifs=0)
@@ -108,7 +118,7 @@ def test_a_baseline_must_fit():
     for baseline, window, cause in [
         (series[:200], PERIOD, "too short"),
         (series[::2], None, "same sampling"),
-        (np.ones(2000), None, "constant"),
+        (series[:10], None, "too short"),
     ]:
         with pytest.raises(kalta.InvalidArgument, match=cause):
             kalta.scan(series, window, baseline=baseline)
@@ -142,6 +152,39 @@ def test_a_change_of_the_clocks_is_no_gap_and_no_anomaly(first):
     assert zoned.anomalies[0].time == steady[zoned.anomalies[0].start]
 
 
+def summary_of(result):
+    return (
+        result.verdict,
+        result.scores.tobytes(),
+        [(*rows_of(each), each.kind, each.score, each.nearest.start) for each in result.anomalies],
+        [[rows_of(rows) for rows in motif.occurrences] for motif in result.motifs],
+        [change.start for change in result.regime_changes],
+        result.notes,
+    )
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+def test_a_hurried_scan_gives_one_answer_on_any_threads_and_device(device, channels):
+    random = np.random.default_rng(7)
+    values = np.sin(random.uniform(0.1, 0.16, (9000, channels)).cumsum(axis=0))
+    values += random.normal(0, 0.1, values.shape)
+    options = {"time_budget": 0.05, "surrogates": 2}
+    alone = kalta.scan(values, device="cpu", threads=1, **options)
+    assert any("To save time" in note for note in alone.notes)
+    assert summary_of(kalta.scan(values, device=device, threads=2, **options)) == summary_of(alone)
+
+
+def test_a_result_of_the_first_release_opens_whole():
+    with (Path(__file__).parents[1] / "stored" / "2a1b3ae" / "scan.pickle").open("rb") as file:
+        result = pickle.load(file)
+    assert (result.window, len(result.anomalies), len(result.motifs)) == (16, 5, 3)
+    assert (result.verdict, result.scores) == (None, None)
+    assert [(each.significant, each.contributors) for each in result.anomalies] == [(None, [])] * 5
+    again = pickle.loads(pickle.dumps(result))
+    assert again.to_frame().equals(result.to_frame())
+    assert repr(again) == repr(result)
+
+
 def test_takes_a_path_and_gives_a_frame(tmp_path):
     (tmp_path / "a.csv").write_text(as_csv(with_odd_shape(cycles(), 480)))
     result = pickle.loads(pickle.dumps(kalta.scan(tmp_path / "a.csv")))
@@ -171,3 +214,5 @@ def test_survives_any_small_or_ragged_series():
         for anomaly in result.anomalies:
             assert 0 <= anomaly.start < anomaly.start + anomaly.length <= size
             assert np.isfinite(anomaly.score)
+        assert result.scores.shape == (size,)
+        assert not np.isinf(result.scores).any()

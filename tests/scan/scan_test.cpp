@@ -10,8 +10,13 @@
 namespace kalta {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::Contains;
+using ::testing::FieldsAre;
+using ::testing::Ge;
 using ::testing::HasSubstr;
+using ::testing::Le;
+using ::testing::UnorderedElementsAre;
 
 constexpr std::int64_t period = 50;
 constexpr std::int64_t minute = 60'000'000'000;
@@ -57,39 +62,59 @@ TEST(Scan, RanksShapeAndLevelInOneListOfDistinctEvents) {
   const ScanResult result = Recording().with_odd_shape(1000).with_raised_level(2500, 70).scanned();
   EXPECT_EQ(result.window, period);
   ASSERT_EQ(result.anomalies.size(), 5);
-  EXPECT_EQ(result.anomalies[0].kind, AnomalyKind::level);
-  EXPECT_TRUE(overlaps(result.anomalies[0].rows, 2500, 70));
-  EXPECT_EQ(result.anomalies[1].kind, AnomalyKind::shape);
-  EXPECT_TRUE(overlaps(result.anomalies[1].rows, 1000, period));
-  EXPECT_LT(result.anomalies[2].score, result.anomalies[1].score / 10);
+  const auto [shape, level] =
+      std::minmax(result.anomalies[0], result.anomalies[1],
+                  [](const Anomaly& a, const Anomaly& b) { return a.rows.start < b.rows.start; });
+  EXPECT_EQ(level.kind, AnomalyKind::level);
+  EXPECT_THAT(level.rows, FieldsAre(2500, 70, 2500, 2569));
+  EXPECT_EQ(shape.kind, AnomalyKind::shape);
+  EXPECT_TRUE(overlaps(shape.rows, 1000, period));
+  EXPECT_EQ(result.verdict, Verdict::unusual);
+  EXPECT_EQ(result.significant_count, 2);
+  EXPECT_FALSE(result.anomalies[2].significant);
   EXPECT_GT(result.motifs.at(0).occurrences.size(), 70);
 }
 
-TEST(Scan, KeepsGapsAndStuckRunsOutOfTheLists) {
+TEST(Scan, ListsGapsAndStuckRunsAndKeepsThemOutOfTheMotifs) {
   Recording recording;
   recording.with_odd_shape(3000).without_rows(500, 133);
   std::fill_n(recording.values.begin() + 1000, 60, NAN);
   std::fill_n(recording.values.begin() + 1500, 300, -999);
-  const ScanResult result = recording.scanned({.top = 20});
+  const ScanResult result = recording.scanned();
 
   EXPECT_EQ(result.window, period);
-  EXPECT_TRUE(overlaps(result.anomalies.at(0).rows, 3000 - 133, period));
-  std::vector<Stretch> listed = result.motifs.at(0).occurrences;
-  for (const Anomaly& anomaly : result.anomalies) listed.push_back(anomaly.rows);
-  for (const Stretch& rows : listed) {
+  std::vector<std::tuple<AnomalyKind, std::int64_t, std::int64_t>> found;
+  for (const Anomaly& anomaly : result.anomalies) {
+    if (anomaly.significant)
+      found.emplace_back(anomaly.kind, anomaly.rows.start, anomaly.rows.length);
+  }
+  EXPECT_THAT(
+      found, UnorderedElementsAre(
+                 FieldsAre(AnomalyKind::missing, 499, 2), FieldsAre(AnomalyKind::missing, 1000, 60),
+                 FieldsAre(AnomalyKind::outage, 1500, 300),
+                 FieldsAre(AnomalyKind::shape, AllOf(Ge(2860), Le(2875)), AllOf(Ge(40), Le(60)))));
+  for (const Stretch& rows : result.motifs.at(0).occurrences) {
     EXPECT_FALSE(overlaps(rows, 1000, 60) || overlaps(rows, 1500, 300)) << rows.start;
     EXPECT_FALSE(overlaps(rows, 499, 1) && overlaps(rows, 500, 1)) << rows.start;
   }
   EXPECT_THAT(result.notes, Contains(HasSubstr("1 gap; the longest is 2.23 h, after row 499")));
   EXPECT_THAT(result.notes, Contains(HasSubstr("in 60 rows, first row 1000")));
-  EXPECT_THAT(result.notes, Contains(HasSubstr("300 rows from row 1500")));
+}
+
+TEST(Scan, CannotCallASeriesNormalThatIsOftenBlind) {
+  Recording recording;
+  for (int i = 0; i < 12; ++i)
+    std::fill_n(recording.values.begin() + 100 + 27 * i * i, 20 + 12 * i, NAN);
+  const ScanResult result = recording.scanned();
+  EXPECT_EQ(result.verdict, Verdict::incomplete);
+  EXPECT_THAT(result.summary, HasSubstr("has no readings for 26% of the time"));
 }
 
 TEST(Scan, TakesAFlatBaselineAsNormal) {
   std::vector<double> pulses(4000);
   for (int i = 50; i < 4000; i += 100) pulses[i] = i == 2050 ? 9 : 1;
   const ScanResult result = scan(pulses);
-  ASSERT_EQ(result.anomalies.size(), 1);
+  ASSERT_EQ(result.significant_count, 1);
   EXPECT_TRUE(overlaps(result.anomalies[0].rows, 2050, 1));
 }
 
@@ -121,14 +146,15 @@ TEST(Scan, AveragesRepeatedTimes) {
   EXPECT_THAT(result.notes, Contains(HasSubstr("first at row 312")));
 }
 
-TEST(Scan, BridgesGapsThatWouldLeaveFewWindows) {
-  for (const auto& [length, remedy] : {std::pair{1, "Interpolated"}, {10, "joined end to end"}}) {
+TEST(Scan, ExaminesWhatLiesBetweenFrequentGaps) {
+  for (const int length : {1, 10}) {
     Recording recording;
-    recording.with_raised_level(1000, 30);
-    for (int i = 25; i < 3900; i += 50) std::fill_n(recording.values.begin() + i, length, NAN);
+    recording.with_raised_level(1000, 20);
+    for (int i = 25; i < 4000; i += 50) std::fill_n(recording.values.begin() + i, length, NAN);
     const ScanResult result = recording.scanned();
-    EXPECT_TRUE(overlaps(result.anomalies.at(0).rows, 1000, 30)) << length;
-    EXPECT_THAT(result.notes, Contains(HasSubstr(remedy)));
+    EXPECT_EQ(result.significant_count, 1) << length;
+    EXPECT_EQ(result.anomalies.at(0).rows.start, 1000) << length;
+    EXPECT_EQ(result.anomalies.at(0).rows.length, 20) << length;
   }
 }
 

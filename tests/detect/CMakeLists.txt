@@ -1,0 +1,1 @@
+kalta_add_test(detect detect_test.cpp)
