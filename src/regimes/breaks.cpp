@@ -9,6 +9,7 @@ namespace kalta::regimes {
 namespace {
 
 constexpr std::int64_t most_means = 96;
+constexpr std::int64_t means_in_reach = 256;
 constexpr double price_of_parameter = 3;
 constexpr int smooth_degree = 5;
 
@@ -28,6 +29,7 @@ class Regression {
     for (const Column& unit : basis_) remove(column, unit);
     const double squares = dot(column, column);
     if (squares <= 1e-20 * before) return;
+    log_determinant_ += std::log(squares);
     const double scale = 1 / std::sqrt(squares);
     for (double& value : column) value *= scale;
     remove(residuals_, column);
@@ -36,6 +38,9 @@ class Regression {
 
   [[nodiscard]] const Column& residuals() const { return residuals_; }
   [[nodiscard]] double squares() const { return dot(residuals_, residuals_); }
+  /// Of the matrix of the regressors' products.
+  [[nodiscard]] double log_determinant() const { return log_determinant_; }
+  [[nodiscard]] double rank() const { return basis_.size(); }
 
  private:
   static void remove(Column& column, const Column& unit) {
@@ -45,13 +50,13 @@ class Regression {
 
   Column residuals_;
   std::vector<Column> basis_;
+  double log_determinant_ = 0;
 };
 
 // Means of equally many points, none of which spans the break. Times are counted from the break, in
 // the usual distance between two means.
 struct Means {
-  Means(std::span<const Point> points, std::int64_t at) {
-    const std::int64_t block = (std::ssize(points) - 1) / most_means + 1;
+  Means(std::span<const Point> points, std::int64_t at, std::int64_t block) {
     const double origin = (points[at - 1].time + points[at].time) / 2;
     for (std::int64_t first = at % block; first + block <= std::ssize(points); first += block) {
       const LineFit fit = fit_line(points.subspan(first, block), {origin, points[at].value});
@@ -97,6 +102,38 @@ class Whitener {
   Column gain_;
 };
 
+// Turns a random walk seen through white noise into white noise, by a Kalman filter that knows
+// nothing of the first level. `wander` is the variance of a move over that of the noise.
+class WalkWhitener {
+ public:
+  WalkWhitener(const Column& times, double wander) : variance_(times.size(), 1) {
+    double doubt = 1;
+    for (std::size_t i = 1; i < times.size(); ++i) {
+      variance_[i] = 1 + doubt + wander * (times[i] - times[i - 1]);
+      doubt = 1 - 1 / variance_[i];
+    }
+  }
+
+  Column operator()(Column column) const {
+    double level = column[0];
+    for (std::size_t i = 0; i < column.size(); ++i) {
+      const double surprise = column[i] - level;
+      level += surprise - surprise / variance_[i];
+      column[i] = surprise / std::sqrt(variance_[i]);
+    }
+    return column;
+  }
+
+  [[nodiscard]] double log_determinant() const {
+    double sum = 0;
+    for (const double variance : variance_) sum += std::log(variance);
+    return sum;
+  }
+
+ private:
+  Column variance_;
+};
+
 template <class Function>
 Column tabulate(const Means& means, Function function) {
   Column column(means.times.size());
@@ -104,14 +141,14 @@ Column tabulate(const Means& means, Function function) {
   return column;
 }
 
-Regression fit_unbroken(const Means& means, Break model, const Whitener& whiten) {
+Regression fit_unbroken(const Means& means, Break model, const auto& whiten) {
   Regression fit(whiten(means.values));
   fit.add(whiten(Column(means.times.size(), 1)));
   if (model != Break::step) fit.add(whiten(means.times));
   return fit;
 }
 
-Regression with_break(Regression fit, const Means& means, Break model, const Whitener& whiten) {
+Regression with_break(Regression fit, const Means& means, Break model, const auto& whiten) {
   if (model != Break::bend) {
     fit.add(whiten(tabulate(means, [](double t) { return t > 0 ? 1.0 : 0.0; })));
   }
@@ -140,10 +177,46 @@ double noise_variance(const Column& residuals, std::int64_t before) {
          (1 - correlation);
 }
 
+// The evidence for a break under the amount of wander that has the greatest restricted likelihood.
+double over_wander(const Means& means, Break model) {
+  const double count = means.times.size();
+  const double rounding = 1e-12 * dot(means.values, means.values) + 1e-24;
+  double least_deviance = HUGE_VAL;
+  double evidence = 0;
+  // From a walk that never leaves the noise to one that drowns it.
+  for (std::int64_t wander = 1; wander < 30 * count * count; wander *= 3) {
+    const WalkWhitener whiten(means.times, wander / (count * count));
+    const Regression unbroken = fit_unbroken(means, model, whiten);
+    const Regression broken = with_break(unbroken, means, model, whiten);
+    const double freedom = count - 1 - broken.rank();
+    const double squares = broken.squares() + rounding;
+    const double deviance =
+        freedom * std::log(squares) + whiten.log_determinant() + broken.log_determinant();
+    if (deviance >= least_deviance) continue;
+    least_deviance = deviance;
+    evidence = freedom * std::log((unbroken.squares() + rounding) / squares);
+  }
+  return evidence;
+}
+
 }  // namespace
 
+double weigh_against_wander(std::span<const Point> points, std::int64_t at, Break model,
+                            std::int64_t finest) {
+  const std::int64_t size = std::ssize(points);
+  double best = 0;
+  for (std::int64_t block = finest; 2 * block <= std::min(at, size - at); block *= 4) {
+    if (block > finest && size / block < most_means / 2) break;
+    const std::int64_t reach = means_in_reach * block;
+    const std::int64_t first = std::max<std::int64_t>(at - reach, 0);
+    const auto nearby = points.subspan(first, std::min(at + reach, size) - first);
+    best = std::max(best, over_wander(Means(nearby, at - first, block), model));
+  }
+  return best;
+}
+
 BreakEvidence weigh_break(std::span<const Point> points, std::int64_t at, Break model) {
-  const Means means(points, at);
+  const Means means(points, at, (std::ssize(points) - 1) / most_means + 1);
   const double count = means.times.size();
   if (means.before < 2 || count - means.before < 2) return {};
 

@@ -23,4 +23,11 @@ struct BreakEvidence {
 /// points, so that the memory is measured at the scale of the question.
 BreakEvidence weigh_break(std::span<const Point> points, std::int64_t at, Break model);
 
+/// Twice the logarithm of the likelihood ratio for a break before `points[at]`, against a level
+/// that wanders under the noise as much as it does on either side. It is the best over means of
+/// `finest` points and more: a sharp step stands out among short means, a slower one among long
+/// ones.
+double weigh_against_wander(std::span<const Point> points, std::int64_t at, Break model,
+                            std::int64_t finest);
+
 }  // namespace kalta::regimes

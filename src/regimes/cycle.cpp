@@ -11,6 +11,7 @@ namespace kalta::regimes {
 namespace {
 
 constexpr std::int64_t donors = 6;
+constexpr int most_pooled = 64;
 
 // The lags of 0 to `count` cycles. A period is seldom a whole number of samples, so each lag may be
 // a sample off the one before plus a cycle.
@@ -42,6 +43,72 @@ double median_of_few(std::span<double> values) {
     }
   }
   return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+}
+
+// The length of a cycle to a small part of a sample, from ever more cycles.
+double exact_length(std::span<const double> values, std::int64_t cycle) {
+  double length = cycle;
+  for (int count = 1; count <= most_pooled && 2 * count * length < values.size(); count *= 2) {
+    const std::int64_t nominal = std::llround(count * length);
+    const auto is_better = [&](std::int64_t a, std::int64_t b) {
+      return lag_distance(values, a) < lag_distance(values, b);
+    };
+    const std::int64_t lag = std::min({nominal, nominal - 1, nominal + 1}, is_better);
+    length = static_cast<double>(lag) / count;
+  }
+  return length;
+}
+
+// The mean of `count` cycles from `start` on, less its own level. NaN at a phase that has no value.
+std::vector<double> mean_cycle(std::span<const double> values, double start, double length,
+                               int count) {
+  // A few hundred phases tell as much as all.
+  const std::int64_t stride = std::llround(length) / 256 + 1;
+  std::vector<double> means(std::llround(length) / stride);
+  double level = 0;
+  for (std::int64_t phase = 0; phase < std::ssize(means); ++phase) {
+    double present = 0;
+    for (int i = 0; i < count; ++i) {
+      const double place = start + i * length + phase * stride;
+      const auto left = static_cast<std::int64_t>(place);
+      const double value = values[left] + (values[left + 1] - values[left]) * (place - left);
+      if (std::isnan(value)) continue;
+      means[phase] += value;
+      ++present;
+    }
+    means[phase] = present > 0 ? means[phase] / present : NAN;
+    if (present > 0) level += means[phase];
+  }
+  level /= mining::count_finite(means);
+  for (double& mean : means) mean -= level;
+  return means;
+}
+
+// Sums of squares of the moves between six mean cycles in a row, three on each side of a place.
+struct Moves {
+  double across = 0;
+  /// The mean of the other four.
+  double beside = 0;
+  /// Of the move across, less the mean of its two neighbours.
+  double unexpected = 0;
+};
+
+Moves moves_around(std::span<const double> values, std::int64_t at, double length, int count) {
+  std::array<std::vector<double>, 6> means;
+  for (int i = 0; i < 6; ++i) {
+    means[i] = mean_cycle(values, at + (i - 3) * count * length, length, count);
+  }
+  Moves moves;
+  for (std::size_t phase = 0; phase < means[0].size(); ++phase) {
+    const auto move = [&](int i) { return means[i + 3][phase] - means[i + 2][phase]; };
+    double beside = 0;
+    for (const int i : {-2, -1, 1, 2}) beside += move(i) * move(i) / 4;
+    if (std::isnan(beside)) continue;
+    moves.across += move(0) * move(0);
+    moves.beside += beside;
+    moves.unexpected += std::pow(move(0) - (move(-1) + move(1)) / 2, 2);
+  }
+  return moves;
 }
 
 }  // namespace
@@ -127,6 +194,42 @@ std::vector<double> without_cycle(std::span<const double> values, std::int64_t c
     rest[i] = count > 0 ? values[i] - median_of_few({alike.data(), count}) : NAN;
   }
   return rest;
+}
+
+bool is_gradual(std::span<const double> values, std::int64_t cycle, std::int64_t at) {
+  // Fewer phases could line up by chance.
+  constexpr std::int64_t fewest_phases = 16;
+  if (cycle == 0) return false;
+  const double length = exact_length(values, ((fewest_phases - 1) / cycle + 1) * cycle);
+  const std::int64_t room = std::min(at, std::ssize(values) - at - 2);
+  bool drifts = false;
+  // Few cycles show a fast drift. Many show a slow one under noise, and whether it comes to rest.
+  for (int count = 1; count <= most_pooled && 3 * count * length <= room;
+       count += (count + 1) / 2) {
+    const Moves moves = moves_around(values, at, length, count);
+    // A season that follows a sine reaches 4.6 at most.
+    if (moves.across > 5 * moves.beside) return false;
+    // The ratio is 2.5 for noise and 1 for a step.
+    drifts = drifts || moves.unexpected < 0.75 * moves.across;
+  }
+  return drifts;
+}
+
+bool is_end_effect(std::span<const double> values, std::int64_t cycle, std::int64_t at) {
+  const std::int64_t room = std::min(at, std::ssize(values) - at);
+  if (room >= (donors / 2 + 1) * cycle) return false;
+  // Between neighbouring cycles, a drift adds as much near an end as anywhere else.
+  const auto noise = [&](std::int64_t first) {
+    std::vector<double> moves;
+    for (std::int64_t i = first + 1; i < first + room; ++i) {
+      moves.push_back(values[i] - values[i - 1]);
+    }
+    return lag_distance(moves, cycle);
+  };
+  const double before = noise(at - room);
+  const double after = noise(at);
+  // Less than a change of spread must reach, since so few cycles measure it loosely.
+  return std::max(before, after) < 1.25 * std::min(before, after);
 }
 
 }  // namespace kalta::regimes

@@ -29,4 +29,12 @@ double cycle_size(std::span<const double> values, std::int64_t period);
 std::vector<double> without_cycle(std::span<const double> values, std::int64_t cycle,
                                   const Execution& execution);
 
+/// Whether the cycles change as much just before and after `at` as across it, and in the same way,
+/// as they do in a season. False if noise hides the answer, or if `cycle` is 0.
+bool is_gradual(std::span<const double> values, std::int64_t cycle, std::int64_t at);
+
+/// Whether a step at `at` in the noise that `without_cycle` leaves comes from the removal itself.
+/// Near an end, a cycle is known from one side only, so more is left of one that keeps changing.
+bool is_end_effect(std::span<const double> values, std::int64_t cycle, std::int64_t at);
+
 }  // namespace kalta::regimes

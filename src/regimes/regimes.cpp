@@ -101,6 +101,7 @@ ShapeFindings search_shapes(const Signal& signal, const Plan& plan, const Execut
   ShapeFindings found{.clear = {{}, options.shortest},
                       .slight = {{}, std::max(options.shortest, size / 32)}};
   for (const Boundary& boundary : find_shape_changes(signal.values, options, plan, execution)) {
+    if (is_gradual(signal.values, signal.cycle, boundary.sample)) continue;
     (boundary.strength < slight_strength ? found.slight : found.clear)
         .boundaries.push_back(boundary);
   }
@@ -132,6 +133,9 @@ MomentFindings search_moments(const Signal& signal, const Plan& plan, const Exec
   options.shortest = outlasting(signal.cycle, size);
   found.noise = {find_noise_changes(is_gentle ? signal.values : rest, options, execution),
                  options.shortest};
+  std::erase_if(found.noise.boundaries, [&](const Boundary& boundary) {
+    return !is_gentle && is_end_effect(signal.values, signal.cycle, boundary.sample);
+  });
   drop_weaker(found.amplitude, found.noise);
 
   options.shortest = std::max(shortest_regime(size), std::min(signal.period, size / 16));

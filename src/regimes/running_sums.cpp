@@ -81,14 +81,19 @@ bool RunningSums::wanders(Interval interval) const {
   const std::int64_t unit = std::max<std::int64_t>(period_, 1);
   const std::int64_t length = std::max<std::int64_t>(interval.length() / 12 / unit, 1) * unit;
   std::vector<double> heights;
+  std::vector<double> roughnesses;
+  const auto value = [&](std::int64_t i) { return sums_[i + 1] - sums_[i]; };
   for (std::int64_t first = interval.first; first + length <= interval.end; first += length) {
     double height = 0;
+    double roughness = 0;
     for (std::int64_t i = first; i < first + length; ++i) {
-      height += std::abs(sums_[i + 1] - sums_[i] - baseline(i + 0.5, shortest_block));
+      height += std::abs(value(i) - baseline(i + 0.5, shortest_block));
+      if (i >= first + 2) roughness += std::abs(value(i) - 2 * value(i - 1) + value(i - 2));
     }
     heights.push_back(height / length);
+    roughnesses.push_back(roughness / length);
   }
-  return heights.size() >= 6 && is_smooth(heights);
+  return heights.size() >= 6 && (is_smooth(heights) || is_smooth(roughnesses));
 }
 
 }  // namespace kalta::regimes

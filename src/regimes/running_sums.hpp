@@ -19,7 +19,8 @@ class RunningSums {
   [[nodiscard]] double mean(double from, double to) const;
   /// The slow part of the series at `place`: its level over two windows or many periods.
   [[nodiscard]] double baseline(double place, double window) const;
-  /// Whether the height of the cycles moves slowly within `interval`, as with a season.
+  /// Whether the height of the cycles or their noise moves slowly within `interval`, as with a
+  /// season.
   [[nodiscard]] bool wanders(Interval interval) const;
 
  private:

@@ -15,6 +15,8 @@ constexpr double base_penalty = 20;
 constexpr double second_parameter_penalty = 8;
 // A smooth curve can follow most of a true step, so the lead over it need not be as large.
 constexpr double share_over_smooth = 0.4;
+// Against a wandering level, in a trace of a thousand points.
+constexpr double wander_penalty = 18;
 
 // Where two levels fit best, and two lines, and the likelihood ratios if the noise had no memory.
 struct Candidates {
@@ -116,6 +118,34 @@ void drop_excursions(Trace& trace, std::int64_t shortest, const Execution& execu
   trace.resize(kept);
 }
 
+// A narrow interval holds too little of a wandering trace to show how far it usually moves. So each
+// break is weighed again within its two whole regimes, which widen as their neighbours go.
+void drop_wandering(std::vector<Split>& splits, const Trace& trace, std::int64_t shortest,
+                    const Execution& execution) {
+  // Among single points, any brief jolt would stand out, however little it adds to the wander.
+  const std::int64_t finest = std::max<std::int64_t>(shortest / 8, 1);
+  // A longer trace has more places to jump by chance.
+  const double penalty = wander_penalty + 3 * std::log(trace.size() / 1000.0);
+  const auto weigh = [&](std::size_t i) {
+    check_stop(execution);
+    const Interval regimes = between_neighbors(splits, i, std::ssize(trace));
+    const auto model = static_cast<Break>(splits[i].model);
+    splits[i].evidence =
+        weigh_against_wander(std::span(trace).subspan(regimes.first, regimes.length()),
+                             splits[i].at - regimes.first, model, finest) -
+        (model == Break::step_and_bend ? second_parameter_penalty / 2 : 0);
+  };
+  for (std::size_t i = 0; i < splits.size(); ++i) weigh(i);
+  while (!splits.empty()) {
+    const auto weakest = std::ranges::min_element(splits, {}, &Split::evidence);
+    if (weakest->evidence >= penalty) break;
+    const std::size_t i = weakest - splits.begin();
+    splits.erase(weakest);
+    if (i > 0) weigh(i - 1);
+    if (i < splits.size()) weigh(i);
+  }
+}
+
 // The interval in which a bend was first found may hold little of one side.
 void center_bend(const Trace& trace, Split& split, Interval regimes) {
   const std::int64_t reach = split.tested.length();
@@ -166,6 +196,7 @@ std::vector<Step> find_steps(Trace trace, const StepOptions& options, const Exec
   drop_outliers(trace, options.shortest);
   drop_excursions(trace, options.shortest, execution);
   std::vector<Split> splits = search_breaks(trace, options, execution);
+  drop_wandering(splits, trace, options.shortest, execution);
   std::vector<Step> steps;
   for (std::size_t i = 0; i < splits.size(); ++i) {
     const Interval regimes = between_neighbors(splits, i, std::ssize(trace));

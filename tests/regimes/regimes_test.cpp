@@ -103,6 +103,65 @@ TEST(Regimes, AShapeThatFollowsTheSeasonIsNoChange) {
   EXPECT_THAT(found_in(generated(8760, year), 24), IsEmpty());
 }
 
+TEST(Regimes, AWalkUnderNoiseSeldomHasAChange) {
+  int alarms = 0;
+  for (int seed = 1; seed <= 30; ++seed) {
+    const Values walk = test::noise(1500, 100 + seed, 1, 1);
+    const auto noisy = [&](int t, double e) { return walk[t] + 6 * e; };
+    alarms += !found_in(generated(1500, noisy, seed), {}, 0.01).empty();
+  }
+  EXPECT_LE(alarms, 1);
+}
+
+TEST(Regimes, AStepMustStandOutFromAWanderingBaseline) {
+  int alarms = 0;
+  for (int seed = 1; seed <= 20; ++seed) {
+    const Values pushes = test::noise(4000, 200 + seed, 1, 0.99);
+    double baseline = 0;
+    Values values = generated(4000, [&](int t, double e) {
+      baseline += (pushes[t] - baseline) / 20;
+      return baseline + 6 * e;
+    });
+    alarms += !found_in(values, {}, 0.01).empty();
+    for (int t = 2070; t < 4000; ++t) values[t] += 60;
+    EXPECT_THAT(found_in(values, {}, 0.01), ::testing::Contains(IsChange(Change::level, 2070, 0)));
+  }
+  EXPECT_LE(alarms, 1);
+}
+
+TEST(Regimes, AGrowingCycleHasNoChangeNearItsEnd) {
+  const auto growing = [](int t, double e) {
+    return wave(t, 48) + 0.4 * wave(t + 4, 24) + t / 800.0 * wave(t, 16) + e / 200;
+  };
+  for (int seed = 1; seed <= 3; ++seed) {
+    EXPECT_THAT(found_in(generated(2400, growing, seed), 16), IsEmpty());
+  }
+  // Removing the cycle carries some of the new noise into the cycle before.
+  const auto noisier = [&](int t, double e) { return growing(t, t < 2260 ? e : 20 * e); };
+  EXPECT_THAT(found_in(generated(2400, noisier), 16),
+              ElementsAre(IsChange(Change::spread, 2260, 60)));
+}
+
+TEST(Regimes, GrowingNoiseOnACycleIsNoChange) {
+  const auto growing = [](int t, double e) { return wave(t, 48) + e * (1 + t / 1000.0) / 20; };
+  for (int seed = 1; seed <= 4; ++seed) {
+    EXPECT_THAT(found_in(generated(4000, growing, seed), 48), IsEmpty());
+  }
+}
+
+TEST(Regimes, ASeasonThatReshapesTheDayIsNoChangeAndHidesNone) {
+  const auto year = [](int t, double e) {
+    return wave(t, 24) + 0.6 * wave(t + 300, 3000) * wave(t, 12) + e / 50;
+  };
+  EXPECT_THAT(found_in(generated(4000, year), 24), IsEmpty());
+  // A change that takes a few days is still one.
+  const auto changed = [&](int t, double e) {
+    return year(t, e) + 0.5 * std::clamp((t - 2000) / 72.0, 0.0, 1.0) * wave(t, 8);
+  };
+  EXPECT_THAT(found_in(generated(4000, changed), 24),
+              ElementsAre(IsChange(Change::shape, 2036, 48)));
+}
+
 TEST(Regimes, FindsAStepInLevel) {
   EXPECT_THAT(found_in(generated(2000, [](int t, double e) { return e + 2 * (t >= 700); })),
               ElementsAre(IsChange(Change::level, 700, 4)));
