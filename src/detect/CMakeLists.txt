@@ -5,6 +5,7 @@ target_sources(kalta_objects PRIVATE
   channel.cpp
   clock_shifts.cpp
   consensus.cpp
+  corridor.cpp
   curve.cpp
   detector.cpp
   events.cpp

@@ -11,13 +11,18 @@ namespace {
 
 constexpr std::int64_t fewest_to_choose_a_window = 8;
 
-bool only_rises(std::span<const double> values) {
+// A counter may have been reset once or twice, which then shows as a spike in its increments.
+bool counts_up(std::span<const double> values, double zero) {
+  constexpr std::int64_t most_resets = 2;
   std::int64_t rises = 0;
+  std::int64_t resets = 0;
   for (std::size_t i = 1; i < values.size(); ++i) {
-    if (values[i] < values[i - 1]) return false;
     rises += values[i] > values[i - 1] ? 1 : 0;
+    if (!(values[i] < values[i - 1])) continue;
+    if (++resets > most_resets || 10 * std::abs(values[i] - zero) > values[i - 1] - zero)
+      return false;
   }
-  return rises >= fewest_to_judge && 4 * rises >= mining::count_finite(values);
+  return rises >= fewest_to_judge * (1 + 10 * resets) && 4 * rises >= mining::count_finite(values);
 }
 
 void take_increments(Series& series, double unit) {
@@ -56,6 +61,16 @@ double mean_expectation(const Expectation& expectation, Run run) {
   return sum / run.length;
 }
 
+// A reading of zero must show as zero, and not as the rounding error of a residual.
+void name_zeros(Channel& channel) {
+  for (Event& event : channel.findings.events) {
+    if (!(std::abs(event.observed - channel.zero) < 1e-5 * std::abs(event.expected - channel.zero)))
+      continue;
+    event.observed = channel.zero;
+    if (event.kind == AnomalyKind::level && !channel.is_counter) event.kind = AnomalyKind::outage;
+  }
+}
+
 }  // namespace
 
 void examine_channel(Channel& channel, const Request& request, const Execution& execution,
@@ -63,7 +78,7 @@ void examine_channel(Channel& channel, const Request& request, const Execution& 
   const Series* baseline = channel.baseline ? &*channel.baseline : nullptr;
   channel.outages = find_outages(channel.series, baseline, channel.zero, request.threshold);
   std::vector<Event>& outages = channel.outages.events;
-  if (only_rises(channel.reference().values)) turn_into_increments(channel);
+  if (counts_up(channel.reference().values, channel.zero)) turn_into_increments(channel);
   for (Event& outage : outages) {
     if (outage.kind == AnomalyKind::missing) continue;
     if (channel.is_counter)
@@ -78,6 +93,8 @@ void examine_channel(Channel& channel, const Request& request, const Execution& 
     channel.series.periods.insert(channel.series.periods.begin(), *channel.window.period);
   Findings& findings = channel.findings =
       examine(channel.series, baseline, request, execution, monitor);
+
+  name_zeros(channel);
 
   // The season knows its period better.
   const std::int64_t period = std::llround(findings.expectation.period);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "detect/corridor.hpp"
 #include "detect/level.hpp"
 #include "detect/robust.hpp"
 #include "detect/season_choice.hpp"
@@ -24,16 +25,40 @@ std::int64_t block_for(const Series& series, std::span<const std::int64_t> perio
   return std::max<std::int64_t>(std::llround(block), 1);
 }
 
+// The edge of a square wave or a sawtooth falls between two samples, so it may come at either.
+void follow_edges(const Series& series, Expectation& expectation) {
+  constexpr double shortest_period = 20;
+  constexpr std::size_t habit = 3;
+  if (expectation.period < shortest_period || expectation.period > series.size()) return;
+  std::vector<float>& season = expectation.season;
+  const double least_jump = 0.4 * (std::ranges::max(season) - std::ranges::min(season));
+  std::vector<std::pair<std::int64_t, float>> moved;
+  const std::int64_t size = series.size();
+  const std::int64_t cycle = std::llround(expectation.period);
+  for (std::int64_t i = 0; i < size; ++i) {
+    const double seen = series.values[i] - expectation.drift[i];
+    for (const float neighbour : {season[i > 0 ? i - 1 : cycle - 1], season[i + 1 < size ? i + 1 : size - cycle]}) {
+      const double jump = std::abs(neighbour - season[i]);
+      if (jump > least_jump && std::abs(seen - neighbour) < jump / 4)
+        moved.emplace_back(i, neighbour);
+    }
+  }
+  if (moved.size() < habit && expectation.period == std::round(expectation.period)) return;
+  for (const auto& [sample, value] : moved) season[sample] = value;
+}
+
 Expectation with_level(const Series& series, std::vector<float> season, const Timing& timing,
                        std::int64_t block, Steps steps, std::optional<double> home) {
   Level level = follow_level(without_season(series, season), block, steps, home);
-  return {.drift = std::move(level.drift),
+  Expectation expectation{.drift = std::move(level.drift),
           .season = std::move(season),
           .displacement = std::move(level.displacement),
           .tolerance = std::max(level.usual_change, 0.7 * level.usual_wander),
           .noise = level.usual_change,
           .period = timing.period,
           .clock_shifts = timing.shifts};
+  if (!expectation.season.empty()) follow_edges(series, expectation);
+  return expectation;
 }
 
 double residual_deviation(const Series& series, const Expectation& expectation) {
@@ -43,45 +68,6 @@ double residual_deviation(const Series& series, const Expectation& expectation) 
         expectation.at(i) + (expectation.displacement.empty() ? 0 : expectation.displacement[i]);
   }
   return std::fmax(Sample(rest).deviation(0.98), 0);
-}
-
-/// The levels that a baseline has shown.
-struct LevelRange {
-  double low;
-  double high;
-  /// The unit of how far beyond them the level may go.
-  double reach;
-
-  LevelRange(const Series& baseline, const Expectation& good)
-      : low(std::ranges::min(good.drift)), high(std::ranges::max(good.drift)) {
-    const double wander = std::max(high - low - 1.5 * good.noise, 0.0);
-    // Wander that is lost in the noise is no sign of more to come.
-    reach = wander * wander / (wander + 2 * residual_deviation(baseline, good) + 1e-9);
-  }
-};
-
-// The series may drift as far as the baseline did, and farther the more time has passed. A steady
-// baseline thus fixes the level, and one with a trend lets it go on.
-void confine_drift(const Series& series, const Series& baseline, const LevelRange& range,
-                   std::int64_t block, Expectation& expectation) {
-  const bool has_dates = series.clock->slots_a_day > 0 && baseline.clock->slots_a_day > 0;
-  const auto baseline_end = static_cast<double>(baseline.clock->slot(baseline.size() - 1));
-  // The drift is least sure in the first and the last block.
-  const std::int64_t rim = std::min(block, (series.size() - 1) / 2);
-  const std::vector<float> drift = expectation.drift;
-  expectation.displacement.resize(series.size());
-  for (std::int64_t i = 0; i < series.size(); ++i) {
-    const double elapsed = has_dates ? std::abs(series.clock->slot(i) - baseline_end) : i;
-    const double reach = range.reach * (5 + 2 * elapsed / baseline.size());
-    const auto excess = [&](std::int64_t sample) {
-      return drift[sample] -
-             std::clamp<double>(drift[sample], range.low - reach, range.high + reach);
-    };
-    const double own = excess(i);
-    const double inner = excess(std::clamp(i, rim, series.size() - 1 - rim));
-    expectation.displacement[i] += std::abs(inner) < std::abs(own) ? inner : own;
-    expectation.drift[i] -= own;
-  }
 }
 
 }  // namespace
@@ -116,12 +102,12 @@ Expectations expect(const Series& series, const Series* baseline) {
   Expectation good = expect_baseline(Steps::faults);
   const Steps steps = good.displacement.empty() ? Steps::faults : Steps::normal;
   if (steps == Steps::normal) good = expect_baseline(steps);
-  const LevelRange range(*baseline, good);
+  const Corridor corridor(*baseline, good, residual_deviation(*baseline, good), block);
   // A baseline that wanders cannot say which side of a step is the normal one.
   Expectation own =
-      expect_series(steps, range.reach < good.tolerance ? std::optional<double>(good.drift.back())
+      expect_series(steps, corridor.reach() < good.tolerance ? std::optional<double>(good.drift.back())
                                                         : std::nullopt);
-  confine_drift(series, *baseline, range, block, own);
+  corridor.confine(series, own);
   widen_tolerance(good);
   own.tolerance = good.tolerance;
   return {std::move(own), std::move(good)};

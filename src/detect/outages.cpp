@@ -118,6 +118,15 @@ AnomalyKind kind_of_flat(double value, double zero, Sample& normal) {
   return value >= normal.quantile(0.999) ? AnomalyKind::saturated : AnomalyKind::stuck;
 }
 
+// A sensor that clips is flat at the top of each swing, which is one fault.
+bool clips_again(const Event& known, Run run, std::span<const double> values) {
+  const double ceiling = values[run.start];
+  const auto between = values.subspan(known.samples.end(), run.start - known.samples.end());
+  return known.kind != AnomalyKind::outage && known.observed == ceiling &&
+         std::ssize(between) <= 4 * run.length &&
+         std::ranges::none_of(between, [&](double value) { return value > ceiling; });
+}
+
 void add_flat_runs(const Series& series, const Series* baseline, double zero, double threshold,
                    Outages& outages) {
   const Series& reference = baseline != nullptr ? *baseline : series;
@@ -145,7 +154,14 @@ void add_flat_runs(const Series& series, const Series* baseline, double zero, do
     if (!has_died && 5 * mining::count_finite(others) < mining::count_finite(series.values)) return;
   }
   Sample normal(others);
+  std::ranges::sort(runs, {}, &Run::start);
   for (const Run run : runs) {
+    if (run.start != runs.front().start && clips_again(outages.events.back(), run, series.values)) {
+      Event& known = outages.events.back();
+      known.samples = hull(known.samples, run);
+      known.kind = AnomalyKind::saturated;
+      continue;
+    }
     const AnomalyKind kind = kind_of_flat(series.values[run.start], zero, normal);
     outages.events.push_back({.samples = run,
                               .kind = kind,

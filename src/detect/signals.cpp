@@ -33,9 +33,15 @@ double quantum_of(std::span<const double> values) {
   std::ranges::partial_sort(steps, steps.begin() + often);
   const bool has_larger = std::ranges::max(steps) > 1.5 * steps.front();
   return steps[often - 1] < 1.01 * steps.front() &&
-                 (has_larger || steps.size() > values.size() / 20)
+                 (has_larger || steps.size() > std::min(values.size() / 20, 3 * often))
              ? steps.front()
              : 0;
+}
+
+bool mostly_rests(std::span<const double> values) {
+  std::size_t rests = 0;
+  for (std::size_t i = 1; i < values.size(); ++i) rests += values[i] == values[i - 1] ? 1 : 0;
+  return 3 * rests > 2 * values.size();
 }
 
 // Whether both tails are those of normal noise, or if that is allowed, lighter.
@@ -79,7 +85,9 @@ Subject::Subject(const Series& data, const Series* good) {
   if (baseline) baseline->errors = predictor.errors(*baseline.*source);
 
   const std::vector<double>& normal = (good != nullptr ? *good : data).values;
-  resolution = std::max({data.resolution, 1e-6, quantum_of(normal) / 2,
+  const double quantum = quantum_of(normal);
+  if (mostly_rests(normal)) flicker = 2.2 * quantum;
+  resolution = std::max({data.resolution, 1e-6, quantum / 2,
                          1e-3 * Sample(reference().detrended).deviation(0.98),
                          1e-4 * Sample(normal).deviation(0.98)});
 

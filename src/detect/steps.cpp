@@ -21,13 +21,24 @@ struct Step {
   double size = 0;
 };
 
-std::vector<Step> find_steps(const Blocks& blocks) {
+// At either end the usual slope is known from one side only, so a bend would pass for a step.
+bool continues_a_bend(const Step& step, const Blocks& blocks) {
+  constexpr std::int64_t beside = 3;
+  const bool is_first = step.before == 0;
+  if (is_first == (step.after + 1 == blocks.size())) return false;
+  const std::int64_t from = is_first ? step.after : step.before - beside;
+  if (from < 0 || from + beside >= blocks.size()) return false;
+  const double slope = blocks.slope(step.before, step.after);
+  return blocks.slope(from, from + beside) / slope > 0.7;
+}
+
+std::vector<Step> steps_over(double leniency, const Blocks& blocks) {
   if (blocks.size() <= 2 * Blocks::in_line) return {};
   const std::vector<double> changes = blocks.changes();
   // A step that is small beside the series' own waveform is drift, however sharp it is.
   const double waveform = std::sqrt(std::max(square(blocks.swing) - square(blocks.jitter), 0.0));
   const double least_size =
-      std::max({least_step * blocks.usual_change(changes), 2 * waveform, blocks.swing});
+      leniency * std::max({least_step * blocks.usual_change(changes), 2 * waveform, blocks.swing});
   const auto is_steep = [&](std::int64_t i, double sign, double bar) {
     // A series may wander far during a gap.
     return sign * changes[i] > bar * std::sqrt(blocks.apart(i - 1, i + 1) / 2);
@@ -42,8 +53,23 @@ std::vector<Step> find_steps(const Blocks& blocks) {
     const double drift = blocks.slope(i - 1, i + 1) - changes[i] / blocks.apart(i - 1, i + 1);
     step.size = blocks.rise(step.before, step.after, drift);
     i = step.after - 1;
-    steps.push_back(step);
+    if (!continues_a_bend(step, blocks)) steps.push_back(step);
   }
+  return steps;
+}
+
+// If only the return from a shift were seen, the healthy rows after it would get the blame. So a
+// lone step vouches for a fainter one that cancels it.
+std::vector<Step> find_steps(const Blocks& blocks) {
+  constexpr double fainter = 0.6;
+  std::vector<Step> steps = steps_over(1, blocks);
+  if (steps.size() != 1) return steps;
+  const Step lone = steps.front();
+  std::optional<Step> mate;
+  for (const Step& step : steps_over(fainter, blocks)) {
+    if (-step.size / lone.size > (mate ? -mate->size / lone.size : fainter)) mate = step;
+  }
+  if (mate) steps.insert(mate->before < lone.before ? steps.begin() : steps.end(), *mate);
   return steps;
 }
 

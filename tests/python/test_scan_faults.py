@@ -244,3 +244,50 @@ def test_scores_pass_the_threshold_in_the_significant_anomalies_alone():
     assert result.scores.dtype == np.float64
     assert list(np.flatnonzero(result.scores > result.threshold)) == [500, *range(1500, 1600)]
     assert scan(values, top=0).verdict == "unusual"
+
+
+def test_a_sensor_that_clips_each_swing_is_one_fault():
+    values = np.sin(np.arange(2880) * np.pi / 144) + np.random.default_rng(1).normal(0, 0.02, 2880)
+    values[1440:2304] = np.minimum(values[1440:2304], 0.5)
+    anomaly = only(scan(values))
+    assert anomaly.kind == "saturated"
+    assert rows_of(anomaly) == pytest.approx((1464, 2136), abs=5)
+
+
+def test_a_short_drop_to_zero_is_an_outage_that_reads_zero():
+    random = np.random.default_rng(1)
+    values = random.poisson(100 + 50 * np.sin(np.arange(3000) * np.pi / 12)).astype(float)
+    values[2715:2721] = 0
+    anomaly = only(scan(values))
+    assert (anomaly.kind, anomaly.contributors[0].observed) == ("outage", 0)
+
+
+def test_the_reset_of_a_counter_is_one_row_and_hides_no_burst():
+    counts = np.random.default_rng(1).poisson(20, 3000)
+    counts[2200:2210] = 200
+    values = counts.cumsum()
+    values[1500:] -= values[1500]
+    assert sorted(map(rows_of, significant(scan(values)))) == [(1500, 1501), (2200, 2210)]
+
+
+@pytest.mark.parametrize("wave", [lambda phase: phase < 0.5, lambda phase: phase])
+def test_an_edge_that_falls_between_rows_is_no_spike(wave):
+    values = 10 * wave(np.arange(3000) / 40.27 % 1) + np.random.default_rng(1).normal(0, 0.1, 3000)
+    assert scan(values).verdict == "normal"
+    values[1702] += 2
+    assert rows_of(only(scan(values))) == (1702, 1703)
+
+
+def test_a_sensor_that_flickers_by_one_step_is_normal():
+    values = np.round(np.random.default_rng(1).normal(20, 0.2, 3000))
+    assert scan(values).verdict == "normal"
+    values[1700] = 26
+    assert rows_of(only(scan(values))) == (1700, 1701)
+
+
+@pytest.mark.parametrize(("level", "verdict"), [(200, "normal"), (150, "unusual"), (1, "unusual")])
+def test_a_trend_in_the_baseline_does_not_excuse_a_jump_from_its_end(level, verdict):
+    values = np.r_[100 + np.arange(3000) / 30, np.full(300, level)]
+    values += np.random.default_rng(1).normal(size=3300)
+    series = pd.Series(values, pd.date_range("2024-01-01", periods=3300, freq="h"))
+    assert scan(series[3000:], series[:3000]).verdict == verdict

@@ -31,7 +31,7 @@ HEALTHY = {
 FAULTS = {
     "spike": lambda random: [10],
     "shift": lambda random: np.full(30, -4),
-    "slight, long shift": lambda random: np.full(300, 2.5),
+    "slight, long shift": lambda random: np.full(300, 3),
     "noise": lambda random: random.normal(0, 4, 60),
 }
 
