@@ -15,7 +15,7 @@ class WindowOption {
  public:
   void declare(Arguments& arguments) {
     arguments.option("-w,--window", "48|1d", text_,
-                     "The length of a pattern, in samples or in time (default: the period)");
+                     "The length of a pattern, in samples or in time (default: from the data)");
   }
 
   /// Sets the one that was given, if any.

@@ -37,7 +37,8 @@ void follow_edges(const Series& series, Expectation& expectation) {
   const std::int64_t cycle = std::llround(expectation.period);
   for (std::int64_t i = 0; i < size; ++i) {
     const double seen = series.values[i] - expectation.drift[i];
-    for (const float neighbour : {season[i > 0 ? i - 1 : cycle - 1], season[i + 1 < size ? i + 1 : size - cycle]}) {
+    for (const float neighbour :
+         {season[i > 0 ? i - 1 : cycle - 1], season[i + 1 < size ? i + 1 : size - cycle]}) {
       const double jump = std::abs(neighbour - season[i]);
       if (jump > least_jump && std::abs(seen - neighbour) < jump / 4)
         moved.emplace_back(i, neighbour);
@@ -51,12 +52,12 @@ Expectation with_level(const Series& series, std::vector<float> season, const Ti
                        std::int64_t block, Steps steps, std::optional<double> home) {
   Level level = follow_level(without_season(series, season), block, steps, home);
   Expectation expectation{.drift = std::move(level.drift),
-          .season = std::move(season),
-          .displacement = std::move(level.displacement),
-          .tolerance = std::max(level.usual_change, 0.7 * level.usual_wander),
-          .noise = level.usual_change,
-          .period = timing.period,
-          .clock_shifts = timing.shifts};
+                          .season = std::move(season),
+                          .displacement = std::move(level.displacement),
+                          .tolerance = std::max(level.usual_change, 0.7 * level.usual_wander),
+                          .noise = level.usual_change,
+                          .period = timing.period,
+                          .clock_shifts = timing.shifts};
   if (!expectation.season.empty()) follow_edges(series, expectation);
   return expectation;
 }
@@ -104,9 +105,9 @@ Expectations expect(const Series& series, const Series* baseline) {
   if (steps == Steps::normal) good = expect_baseline(steps);
   const Corridor corridor(*baseline, good, residual_deviation(*baseline, good), block);
   // A baseline that wanders cannot say which side of a step is the normal one.
-  Expectation own =
-      expect_series(steps, corridor.reach() < good.tolerance ? std::optional<double>(good.drift.back())
-                                                        : std::nullopt);
+  Expectation own = expect_series(steps, corridor.reach() < good.tolerance
+                                             ? std::optional<double>(good.drift.back())
+                                             : std::nullopt);
   corridor.confine(series, own);
   widen_tolerance(good);
   own.tolerance = good.tolerance;

@@ -9,18 +9,19 @@
 namespace kalta::detect {
 namespace {
 
-// A slight step shows only in long blocks.
-std::vector<float> undo_slight_steps(std::span<const double> values, std::optional<double> home,
-                                     Blocks& blocks) {
+// Long blocks show a slight step, and measure it, better than short ones. If they show none, what
+// the short ones found stands.
+void undo_slight_steps(std::span<const double> values, std::optional<double> home, Blocks& blocks,
+                       std::vector<float>& displacement) {
   constexpr std::int64_t long_blocks = 32;
   Blocks longer(values, std::max<std::int64_t>(
                             std::min(std::ssize(values) / long_blocks, 4 * blocks.length), 8));
-  std::vector<float> displacement = undo_steps(values, home, longer);
-  if (displacement.empty()) return {};
+  std::vector<float> slight = undo_steps(values, home, longer);
+  if (slight.empty()) return;
+  displacement = std::move(slight);
   std::vector<double> rest(values.size());
   std::ranges::transform(values, displacement, rest.begin(), std::minus());
   blocks = Blocks(rest, blocks.length);
-  return displacement;
 }
 
 }  // namespace
@@ -45,7 +46,9 @@ Level follow_level(std::span<const double> values, std::int64_t block, Steps ste
   Level level{.usual_change = blocks.usual_change(blocks.changes())};
   if (steps == Steps::faults) {
     level.displacement = undo_steps(values, home, blocks);
-    if (level.displacement.empty()) level.displacement = undo_slight_steps(values, home, blocks);
+    const auto is_plain = [&](float offset) { return std::abs(offset) > 10 * level.usual_change; };
+    if (std::ranges::none_of(level.displacement, is_plain))
+      undo_slight_steps(values, home, blocks, level.displacement);
   }
 
   std::vector<double> heights(std::max<std::int64_t>(std::ssize(values) / block, 1), NAN);

@@ -58,6 +58,21 @@ std::vector<Step> steps_over(double leniency, const Blocks& blocks) {
   return steps;
 }
 
+// If `step` brings the series back to where it had mostly been, the gentler move that took it away.
+std::optional<Step> departure_before(const Step& step, const Blocks& blocks) {
+  std::vector<double> earlier(blocks.middles.begin(), blocks.middles.begin() + step.before + 1);
+  const double usual = median_in_place(earlier);
+  const auto away = [&](std::int64_t i) { return (usual - blocks.middles[i]) / step.size; };
+  if (std::abs(away(step.after)) > 1.0 / 3 || away(step.before) < 0.5) return std::nullopt;
+  Step departure{step.before, step.before, -step.size};
+  for (; departure.before > 0 && away(departure.before) > 1.0 / 3; --departure.before) {
+    if (away(departure.before) > 0.5) departure.after = departure.before;
+  }
+  // A longer climb is a trend, and its end the fault.
+  return 4 * (step.before - departure.before) <= step.before ? std::optional(departure)
+                                                             : std::nullopt;
+}
+
 // If only the return from a shift were seen, the healthy rows after it would get the blame. So a
 // lone step vouches for a fainter one that cancels it.
 std::vector<Step> find_steps(const Blocks& blocks) {
@@ -69,6 +84,7 @@ std::vector<Step> find_steps(const Blocks& blocks) {
   for (const Step& step : steps_over(fainter, blocks)) {
     if (-step.size / lone.size > (mate ? -mate->size / lone.size : fainter)) mate = step;
   }
+  if (!mate) mate = departure_before(lone, blocks);
   if (mate) steps.insert(mate->before < lone.before ? steps.begin() : steps.end(), *mate);
   return steps;
 }

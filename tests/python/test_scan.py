@@ -52,8 +52,10 @@ def test_finds_a_change_of_regime_and_none_in_drift_or_noise():
     (change,) = kalta.scan(values, motifs=0).regime_changes
     assert change.start == pytest.approx(1400, abs=PERIOD)
     drifting = cycles(noise=0.01) + np.linspace(0, 2, 2400) * np.sin(np.arange(2400) * np.pi / 8)
-    for steady in (cycles(), drifting, np.random.default_rng(1).normal(size=2400).cumsum()):
+    for steady in (cycles(), drifting):
         assert kalta.scan(steady, motifs=0).regime_changes == []
+    walks = (np.random.default_rng(seed).normal(size=2400).cumsum() for seed in range(20))
+    assert sum(bool(kalta.scan(walk, motifs=0).regime_changes) for walk in walks) <= 1
 
 
 @pytest.mark.parametrize("size", [1500, 9000])

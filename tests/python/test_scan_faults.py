@@ -291,3 +291,11 @@ def test_a_trend_in_the_baseline_does_not_excuse_a_jump_from_its_end(level, verd
     values += np.random.default_rng(1).normal(size=3300)
     series = pd.Series(values, pd.date_range("2024-01-01", periods=3300, freq="h"))
     assert scan(series[3000:], series[:3000]).verdict == verdict
+
+
+def test_the_rows_after_a_slow_climb_and_a_quick_return_are_not_blamed():
+    values = np.random.default_rng(1).normal(size=3000)
+    values[1700:2000] += np.linspace(0, 12, 300)
+    start, end = rows_of(only(scan(values)))
+    assert 1700 <= start < 1950
+    assert end == pytest.approx(2000, abs=3)

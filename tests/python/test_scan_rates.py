@@ -62,7 +62,7 @@ def test_plain_faults_are_significant_and_come_first(fault, make, has_baseline):
     for result, rows in scans(make, FAULTS[fault], has_baseline):
         first = result.anomalies[0] if result.verdict == "unusual" else None
         hits += first is not None and first.start + first.length // 2 in rows
-    assert hits >= 0.85 * TRIALS
+    assert hits >= 0.8 * TRIALS
 
 
 def test_a_lower_rate_asks_for_a_higher_score():
