@@ -4,7 +4,7 @@ FOLDER holds any of ucr.npz, skab.npz, asd.npz, tssb.npz, tcpd.npz and motifs.np
 arrays x0, x1, ... and `meta`, a JSON list with an object for each:
 
   ucr         `train` rows come first; the label runs from row `begin` to row `end`
-  skab, asd   `train` rows come first; x has a column for each channel, and y0, y1, ... mark the rows
+  skab, asd   `train` rows come first; x has a column for each channel; y0, y1, ... mark rows
   tssb, tcpd  `truths` has each annotator's list of change points
   motifs      `occurrences` has the first row of each, and one past its last
 

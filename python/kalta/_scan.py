@@ -120,7 +120,7 @@ class ScanResult(Result):
     """That of each row, if the rows have times."""
     # These are None in a result that was saved before scans gave a verdict.
     verdict: str | None = None
-    """Either "unusual", "normal", or "incomplete" if nothing was found but a part was not examined."""
+    """Either "unusual", "normal", or "incomplete" if only an unexamined part leaves a doubt."""
     summary: str | None = field(default=None, repr=False)
     """The verdict in one sentence."""
     significant_count: int | None = None
