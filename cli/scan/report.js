@@ -276,7 +276,7 @@ function anomalyCard({ values, match, around, share }, i) {
   const band = svg("rect", { class: "band", x: 50 - 50 * share, width: 100 * share, height: 100 });
   return card(
     styleOf(anomaly),
-    [html("b", {}, `${i + 1} · ${anomaly.kind}`), when(anomaly), html("small", {}, `score ${anomaly.score.toFixed(1)}`)],
+    [html("b", {}, `${i + 1} · ${anomaly.kind}`), when(anomaly), html("small", {}, `score ${anomaly.score.toFixed(2)}`)],
     [band, linePath(match, range, "match"), linePath(values, range, "own")],
     `${anomaly.contributors.slice(0, 3).map(contribution).join("; ")}${others}. ` +
       `Rows ${anomaly.start}–${anomaly.start + anomaly.length - 1}. ` +
@@ -327,7 +327,7 @@ byId("verdict").className = scan.verdict === "normal" ? "" : "significant";
 byId("anomalies-remark").textContent = scan.significant_count === 0
   ? "None."
   : remark(drawings.anomalies, scan.anomalies,
-    `Scores over ${scan.threshold.toFixed(1)}, each beside its nearest normal match.`);
+    `Scores over ${scan.threshold.toFixed(2)}, each beside its nearest normal match.`);
 byId("motifs-remark").textContent = scan.motifs.length === 0
   ? "None."
   : remark(drawings.motifs, scan.motifs, "Shapes that repeat, with their occurrences overlaid.");

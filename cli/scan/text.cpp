@@ -118,7 +118,7 @@ class TextView {
     const auto rest = std::ranges::find(result_.anomalies, false, &Anomaly::significant);
     return table_of(
                {result_.anomalies.begin(), rest},
-               fmt::format("Significant anomalies, with a score over {:.1f}", result_.threshold)) +
+               fmt::format("Significant anomalies, with a score over {:.2f}", result_.threshold)) +
            table_of({rest, result_.anomalies.end()}, "Not significant, merely the least typical");
   }
 
@@ -129,7 +129,7 @@ class TextView {
     std::vector<Row> rows{{"#", "score", "channel", "significant"}};
     for (const ChannelRank& rank : result_.ranking) {
       if (rows.size() > most_shown) break;
-      rows.push_back({std::to_string(rows.size()), fmt::format("{:.1f}", rank.score),
+      rows.push_back({std::to_string(rows.size()), fmt::format("{:.2f}", rank.score),
                       name_of(rank.channel), std::to_string(rank.significant)});
     }
     return fmt::format("\nChannels, the most unusual {} of {}\n{}", rows.size() - 1,
@@ -173,7 +173,7 @@ class TextView {
       const Contributor& lead = anomaly.contributors.front();
       const auto [expected, observed] = told_apart(lead.expected, lead.observed);
       rows.push_back({std::to_string(&anomaly - result_.anomalies.data() + 1),
-                      std::string(to_string(anomaly.kind)), fmt::format("{:.1f}", anomaly.score),
+                      std::string(to_string(anomaly.kind)), fmt::format("{:.2f}", anomaly.score),
                       name_of(anomaly.channel), time_of(times_, anomaly.rows.earliest),
                       duration_of(anomaly.rows), span_of(anomaly.rows), expected, observed,
                       sparkline(traces_[anomaly.channel].values(anomaly.rows,

@@ -101,7 +101,7 @@ Expectations expect(const Series& series, const Series* baseline) {
                       season ? season->timing() : Timing(), block, steps, {});
   };
   Expectation good = expect_baseline(Steps::faults);
-  const Steps steps = good.displacement.empty() ? Steps::faults : Steps::normal;
+  const Steps steps = good.displacement.empty() ? Steps::plain_faults : Steps::normal;
   if (steps == Steps::normal) good = expect_baseline(steps);
   const Corridor corridor(*baseline, good, residual_deviation(*baseline, good), block);
   // A baseline that wanders cannot say which side of a step is the normal one.

@@ -44,10 +44,10 @@ Level follow_level(std::span<const double> values, std::int64_t block, Steps ste
   Blocks blocks(values, block);
   if (blocks.size() == 0) return {.drift = std::vector<float>(values.size(), home.value_or(0))};
   Level level{.usual_change = blocks.usual_change(blocks.changes())};
-  if (steps == Steps::faults) {
+  if (steps != Steps::normal) {
     level.displacement = undo_steps(values, home, blocks);
     const auto is_plain = [&](float offset) { return std::abs(offset) > 10 * level.usual_change; };
-    if (std::ranges::none_of(level.displacement, is_plain))
+    if (steps == Steps::faults && std::ranges::none_of(level.displacement, is_plain))
       undo_slight_steps(values, home, blocks, level.displacement);
   }
 

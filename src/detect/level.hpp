@@ -20,8 +20,9 @@ struct Level {
 };
 
 enum class Steps {
-  faults,  ///< A few abrupt steps displace the series, and the drift does not follow them.
-  normal,  ///< The drift follows them.
+  faults,        ///< A few abrupt steps displace the series, and the drift does not follow them.
+  plain_faults,  ///< The same, but slight steps are drift, for a baseline to judge.
+  normal,        ///< The drift follows them.
 };
 
 /// Follows the middles of blocks of `block` samples, nine at a time. `home` is the level that is

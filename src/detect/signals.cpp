@@ -63,8 +63,11 @@ bool has_normal_tails(std::vector<float> values, bool may_be_light) {
 
 std::vector<float> Signals::undisplaced_residual() const {
   std::vector<float> values = residual;
-  for (std::size_t i = 0; i < expectation.displacement.size(); ++i)
-    values[i] -= expectation.displacement[i];
+  for (std::size_t i = 0; i < expectation.displacement.size(); ++i) {
+    // Where a shift builds up or fades, a sample may not have moved with it.
+    const float moved_back = values[i] - expectation.displacement[i];
+    if (std::abs(moved_back) < std::abs(values[i])) values[i] = moved_back;
+  }
   return values;
 }
 

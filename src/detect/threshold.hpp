@@ -14,7 +14,7 @@ inline double allowance_for(double series) { return std::pow(series, 0.075); }
 /// The score that normal data exceeds, anywhere in so many series, with a chance of about `rate` at
 /// most.
 inline double threshold_for(double rate, double series, bool has_baseline) {
-  return (has_baseline ? 2.25 : 2.4) * std::pow(0.05 / rate, 0.1) * allowance_for(series);
+  return (has_baseline ? 2.3 : 2.4) * std::pow(0.05 / rate, 0.1) * allowance_for(series);
 }
 
 }  // namespace kalta::detect

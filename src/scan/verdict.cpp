@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "detect/event.hpp"
 #include "io/text.hpp"
@@ -47,8 +46,8 @@ std::string all_clear(const ScanResult& result) {
   std::string caveat;
   if (!result.anomalies.empty() &&
       result.anomalies.front().score > detect::share_of_a_suspect * result.threshold)
-    caveat = fmt::format("the least typical stretch scores {:.1f} of the {:.1f} needed",
-                         std::floor(10 * result.anomalies.front().score) / 10, result.threshold);
+    caveat = fmt::format("the least typical stretch scores {:.2f} of the {:.2f} needed",
+                         result.anomalies.front().score, result.threshold);
   if (!result.regime_changes.empty())
     caveat += (caveat.empty() ? "the data has " : " and the data has ") +
               io::counted(std::ssize(result.regime_changes), "regime change");
