@@ -115,16 +115,19 @@ std::vector<Plateau> plateaus_between(const std::vector<Step>& steps, const Bloc
     slopes.push_back(blocks.slope(i, i + Blocks::in_line));
   const double trend = median_in_place(slopes);
   std::vector<Plateau> plateaus{{0, steps.front().before + 1, 0}};
+  // The offset that the series has mostly had so far, and its last block there.
+  double usual = 0;
   std::int64_t origin = 0;
   for (std::size_t i = 0; i < steps.size(); ++i) {
     const double before = plateaus.back().offset;
-    if (before == 0) origin = plateaus.back().end - 1;
+    if (2 * plateaus.back().first < plateaus.back().end) usual = before;
+    if (before == usual) origin = plateaus.back().end - 1;
     Plateau plateau{steps[i].after, i + 1 < steps.size() ? steps[i + 1].before + 1 : blocks.size(),
                     before + steps[i].size};
     // Between two steps there may be no whole block.
     if (plateau.first >= plateau.end) continue;
-    if (before == 0 && origin < steps[i].before)
-      plateau.offset = blocks.rise(origin, plateau.first, trend);
+    if (before == usual && origin < steps[i].before)
+      plateau.offset = usual + blocks.rise(origin, plateau.first, trend);
     // The sizes of a step and of its return never cancel exactly.
     const double near = std::abs(steps[i].size) / 3;
     const auto known = std::ranges::find_if(plateaus, [&](const Plateau& earlier) {
@@ -132,10 +135,10 @@ std::vector<Plateau> plateaus_between(const std::vector<Step>& steps, const Bloc
     });
     if (known != plateaus.end()) plateau.offset = known->offset;
     const std::int64_t back =
-        plateau.offset == 0 ? plateau.end : return_to(origin, plateau, blocks, trend, near);
+        plateau.offset == usual ? plateau.end : return_to(origin, plateau, blocks, trend, near);
     if (back > plateau.first)
       plateaus.push_back({plateau.first, back, plateau.offset, back < plateau.end});
-    if (back < plateau.end) plateaus.push_back({back, plateau.end, 0});
+    if (back < plateau.end) plateaus.push_back({back, plateau.end, usual});
   }
   return plateaus;
 }

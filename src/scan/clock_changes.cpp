@@ -14,6 +14,29 @@ using std::chrono::nanoseconds;
 
 constexpr std::int64_t hour = nanoseconds(hours(1)).count();
 
+// A conversion to local time may give all rows of the hour that the clocks skip the time at its
+// end.
+void spread_skipped_hour(const std::vector<std::int64_t>& rows, std::vector<std::int64_t>& times,
+                         std::vector<std::string>& notes) {
+  for (std::size_t i = 2; i + 2 < times.size(); ++i) {
+    const double gap = static_cast<double>(times[i]) - times[i - 1];
+    const double step = static_cast<double>(times[i - 1]) - times[i - 2];
+    if (times[i + 1] != times[i] || step <= 0 || gap < hour || gap > hour + step ||
+        !clocks_may_change(times[i]))
+      continue;
+    std::size_t end = i;
+    while (end < times.size() && times[end] == times[i]) ++end;
+    if (std::abs((end - i) * step - gap) > step) continue;
+    const std::int64_t last = times[i];
+    for (std::size_t k = i; k < end; ++k)
+      times[k] = std::min<std::int64_t>(times[k - 1] + std::llround(step), last);
+    notes.push_back(
+        fmt::format("From row {}, {} rows share a time; they were spread over the hour that the "
+                    "clocks skipped.",
+                    rows[i], end - i));
+  }
+}
+
 }  // namespace
 
 bool clocks_may_change(std::int64_t time) {
@@ -52,6 +75,7 @@ std::vector<std::int64_t> steady_times(const std::vector<std::int64_t>& rows, co
     }
     steady[i] += shift;
   }
+  spread_skipped_hour(rows, steady, notes);
   return steady;
 }
 

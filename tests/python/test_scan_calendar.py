@@ -133,3 +133,11 @@ def test_a_short_event_is_placed_within_years_of_weather():
     assert scan(series).verdict == "normal"
     series.iloc[4000:4008] -= 25
     assert list(map(rows_of, significant(scan(series)))) == [(4000, 4008)]
+
+
+def test_rows_stamped_with_the_end_of_a_skipped_hour_are_no_outage():
+    clock = pd.date_range("2014-03-05 00:01", periods=2400, freq="5min")
+    clock = clock.tz_localize("America/New_York", nonexistent="shift_forward").tz_localize(None)
+    result = scan(pd.Series(np.random.default_rng(1).normal(size=2400), clock))
+    assert result.verdict == "normal"
+    assert any("the clocks skipped" in note for note in result.notes)

@@ -299,3 +299,12 @@ def test_the_rows_after_a_slow_climb_and_a_quick_return_are_not_blamed():
     start, end = rows_of(only(scan(values)))
     assert 1700 <= start < 1950
     assert end == pytest.approx(2000, abs=3)
+
+
+def test_a_dip_that_fades_ends_there_though_the_series_began_elsewhere():
+    values = np.random.default_rng(1).normal(size=6000)
+    values[:200] -= 8
+    values[4000:4400] -= np.linspace(12, 0, 400)
+    start, end = max(map(rows_of, significant(scan(values))))
+    assert start == pytest.approx(4000, abs=3)
+    assert 4150 < end < 4450
