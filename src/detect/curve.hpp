@@ -33,6 +33,8 @@ struct Curve {
   double weight = 1;
   /// Whether its values have a natural ceiling, so that a small lead means more.
   bool is_bounded = false;
+  /// Whether it comes from so few values that its peaks tie, and the next one up is a leap.
+  bool is_coarse = false;
   /// Whether it is known to scatter as normal noise does, which allows a far sharper test.
   bool is_normal = false;
   /// The highest value that is ordinary, for a measure that knows it without calibration.

@@ -50,6 +50,7 @@ Evidence::Evidence(const Series& reference, const Context& context) {
     std::vector<Calibration> calibrations;
     for (Curve& curve : curves) {
       if (!subject.baseline && curve.odd == Curve::Odd::low) skip_idle_start(curve);
+      curve.is_coarse = subject.is_coarse;
       calibrations.emplace_back(curve, reference, !subject.baseline);
     }
     if (subject.baseline) curves = measure(subject.series, context);

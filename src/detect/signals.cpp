@@ -89,7 +89,8 @@ Subject::Subject(const Series& data, const Series* good) {
 
   const std::vector<double>& normal = (good != nullptr ? *good : data).values;
   const double quantum = quantum_of(normal);
-  if (mostly_rests(normal)) flicker = 2.2 * quantum;
+  is_coarse = Sample(normal).deviation(0.98) < 1.2 * quantum;
+  if (is_coarse || mostly_rests(normal)) flicker = 2.2 * quantum;
   resolution = std::max({data.resolution, 1e-6, quantum / 2,
                          1e-3 * Sample(reference().detrended).deviation(0.98),
                          1e-4 * Sample(normal).deviation(0.98)});

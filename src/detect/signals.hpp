@@ -31,7 +31,10 @@ struct Subject {
   std::optional<Signals> baseline;
   /// Differences below this count for nothing, even where the series is clean enough to show them.
   double resolution = 0;
-  /// For a coarse sensor that mostly rests, a range of values that is too narrow to have a shape.
+  /// Whether nearly all readings take one of a few neighbouring values, as rare counts do.
+  bool is_coarse = false;
+  /// For a coarse sensor, or one that mostly rests, a range of values that is too narrow to have a
+  /// shape.
   double flicker = 0;
   /// Whether the reference's errors of prediction, and its residuals too, have the tails of normal
   /// noise, but for a few faults.

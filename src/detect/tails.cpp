@@ -20,6 +20,7 @@ constexpr std::size_t peaks_in_tail = 6;
 constexpr std::int64_t longest_window_for_many = 32;
 // For a height that has no measured tail to go by.
 constexpr double default_width = 0.15;
+constexpr double coarse_width = 0.25;
 
 class TailFitter {
  public:
@@ -78,7 +79,10 @@ class TailFitter {
         rank <= 1 ? std::log(last - rank + 1.0) : std::log((last + 1.0) / (rank + 1.0));
     const double measured = std::log(std::min(peak(rank) / peak(last), 20.0)) / widths;
     // Peaks that are all alike, or too small to count, do not show that no higher one can come.
-    const double least = peak(last) <= least_height_ ? default_width : is_open_ended_ ? 0.08 : 0.03;
+    const double least = curve_.is_coarse              ? coarse_width
+                         : peak(last) <= least_height_ ? default_width
+                         : is_open_ended_              ? 0.08
+                                                       : 0.03;
     // Nor do peaks that are themselves far out of the bulk, as in most real data.
     const std::size_t third = std::min(rank + 2, last);
     const double wildness =

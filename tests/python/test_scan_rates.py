@@ -26,6 +26,7 @@ HEALTHY = {
     "cycle": cycle,
     "drifting cycle": lambda random, size: cycle(random, size) + np.arange(size) / 50,
     "counts": lambda random, size: random.poisson(30, size),
+    "rare counts": lambda random, size: random.poisson(random.uniform(0.1, 1), size),
 }
 # In standard deviations of the noise.
 FAULTS = {

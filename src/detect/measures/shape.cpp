@@ -48,6 +48,8 @@ std::vector<Curve> measure_shape(const Signals& signals, const Context& context)
     const double usual = std::max(usual_range(normal_ranges[i]), 8 * context.subject.resolution);
     std::vector<float> faded = ranges[i];
     for (float& range : faded) range = std::max(range - context.subject.flicker, 0.0);
+    // Among rare counts, the few windows with any range would all stand out.
+    if (context.subject.is_coarse) std::ranges::fill(faded, 0);
     std::vector<float> gated = faded;
     for (float& factor : faded) factor = std::min(factor / usual, 1.0);
     for (float& factor : gated) factor = std::clamp(2 * factor / usual - 0.5, 0.0, 1.0);
