@@ -51,6 +51,9 @@ class Arguments {
   Option option(const std::string& names, const std::string& placeholder,
                 std::vector<std::string>& target, const std::string& help);
 
+  /// Any number of positional arguments.
+  Option positionals(const std::string& name, std::vector<std::string>& target, const std::string& help);
+
   void flag(const std::string& names, bool& target, const std::string& help);
 
   /// Converts the text of the option `name`, or throws InvalidArgument.

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace kalta::cli {
 namespace {
@@ -15,29 +16,39 @@ char separator_named(const std::string& name) {
   throw InvalidArgument(fmt::format("--separator is '{}'; use one character, tab or space", name));
 }
 
-void keep_one_column(Table& table) {
-  auto& columns = table.columns;
-  if (columns.size() == 1) return;
-  const auto named = std::find_if(columns.begin(), columns.end(), [](const Column& column) {
-    return strcasecmp(column.name.c_str(), "value") == 0;
+std::vector<double> codes_named(const std::vector<std::string>& texts) {
+  std::vector<double> codes;
+  for (const std::string& text : texts) {
+    if (strcasecmp(text.c_str(), "none") == 0 || strcasecmp(text.c_str(), "off") == 0) continue;
+    try {
+      Arguments::parse("--missing", text, codes.emplace_back());
+    } catch (const InvalidArgument& error) {
+      throw InvalidArgument(std::string(error.what()) + ", or none; words such as NA are missing anyway");
+    }
+  }
+  return codes;
+}
+
+std::size_t main_column(const Table& table) {
+  const auto named = std::ranges::find_if(table.columns, [](const Column& column) {
+    return strcasecmp(column.name.c_str(), "value") == 0 || column.name == "_value";
   });
-  const Column kept = named == columns.end() ? columns.front() : *named;
-  table.notes.push_back(
-      fmt::format("Used column '{}', one of {} with readings; --column picks another.", kept.name,
-                  columns.size()));
-  columns = {kept};
+  return named == table.columns.end() ? 0 : named - table.columns.begin();
 }
 
 }  // namespace
 
-void InputOptions::declare(Arguments& arguments) {
+void InputOptions::declare_layout(Arguments& arguments) {
   arguments.option("-c,--column", "C", options_.columns,
                    "The column of readings: its name, or its position from 0");
-  if (options_.read_times) {
-    arguments.option("--time-column", "C", options_.time_column, "The column of times");
-    arguments.option("--date-order", "ORDER", date_order_, "How to read a date such as 01/02/03")
-        .one_of({"day-first", "month-first", "year-first"});
-  }
+  arguments.option("--time-column", "C", options_.time_column, "The column of times");
+  arguments.flag("--ignore-times", ignores_times_, "Take the rows as evenly spaced, in the file's order");
+  arguments.option("--missing", "VALUE", missing_,
+                   "A number that means no value, or none (default: codes such as -9999)");
+  arguments.option("--header-row", "N", options_.header_row,
+                   "The line that names the columns, from 1; 0 if none does");
+  arguments.option("--date-order", "ORDER", date_order_, "How to read a date such as 01/02/03")
+      .one_of({"day-first", "month-first", "year-first"});
   arguments.option("--separator", "CHAR", separator_,
                    "What separates the cells: a character, tab or space");
   arguments.option("--decimal", "MARK", decimal_, "The decimal mark").one_of({"point", "comma"});
@@ -45,13 +56,20 @@ void InputOptions::declare(Arguments& arguments) {
                    "The text's encoding, as iconv names it (default: UTF-8)");
 }
 
-void InputOptions::declare_id_column(Arguments& arguments) {
-  arguments.option("--id-column", "C", options_.id_column,
-                   "The column that says which series a row belongs to");
+void InputOptions::declare(Arguments& arguments) {
+  arguments.option("--from", "TIME", options_.from, "Leave out the rows before this time");
+  arguments.option("--to", "TIME", options_.to, "Leave out the rows after this time");
+  arguments.option("--id-column", "C", static_cast<std::vector<std::string>&>(options_.id_column),
+                   "A column that says which series a row belongs to; repeat it for several");
+  arguments.option("--id", "NAME", options_.ids, "Keep this series of a long file alone");
+  declare_layout(arguments);
+  arguments.option("--sheet", "NAME", options_.sheet, "The sheet of a workbook (default: the largest)");
 }
 
 ReadOptions InputOptions::options() const {
   ReadOptions options = options_;
+  options.read_times = !ignores_times_;
+  if (!missing_.empty()) options.missing = codes_named(missing_);
   if (separator_) options.separator = separator_named(*separator_);
   if (decimal_) options.decimal = decimal_ == "comma" ? ',' : '.';
   if (date_order_ == "day-first") options.date_order = DateOrder::day_first;
@@ -60,17 +78,55 @@ ReadOptions InputOptions::options() const {
   return options;
 }
 
-Table InputOptions::read(const std::string& path) const {
-  if (options_.columns.size() > 1) {
+ReadOptions InputOptions::options_for_all_times() const {
+  ReadOptions whole = options();
+  whole.from = whole.to = std::nullopt;
+  return whole;
+}
+
+Table read_files(const std::vector<std::string>& paths, const ReadOptions& options, const Execution& execution) {
+  return read_table(std::vector<std::filesystem::path>(paths.begin(), paths.end()), options, execution);
+}
+
+OneColumn::OneColumn(const std::vector<std::string>& paths, const ReadOptions& options, const Execution& execution) {
+  if (options.columns.size() > 1) {
     throw InvalidArgument("--column is given more than once; this command takes one column");
   }
-  Table table = read_table(path, options());
-  if (table.ids.size() > 1) {
+  table = read_files(paths, options, execution);
+  std::vector<std::string> merged_ids;
+  if (!options.read_times && options.id_column.empty() && paths.size() == 1) table.ids.swap(merged_ids);
+  const std::size_t column = main_column(table);
+  series = time_orders(table, !options.id_column.empty());
+  const std::vector<bool> has_column = ids_with_column(table, column);
+  std::erase_if(series, [&](const TimeOrder& order) { return order.id && !has_column[*order.id]; });
+  if (table.ids.size() > 1 && !series.front().id) merged_ids = table.ids;
+  if (merged_ids.size() > 1) {
     table.notes.push_back(fmt::format("The rows of {} ids, such as '{}', were taken as one series.",
-                                      table.ids.size(), table.ids.front()));
+                                      merged_ids.size(), merged_ids.front()));
   }
-  keep_one_column(table);
-  return table;
+  if (table.columns.size() == 1) return;
+  table.notes.push_back(fmt::format("Used column '{}', one of {} with readings; --column picks another.",
+                                    table.columns[column].name, table.columns.size()));
+  table.columns = {Column(table.columns[column])};
+}
+
+void OneColumn::keep_first_series() {
+  if (series.size() == 1) return;
+  table.notes.push_back(fmt::format("Used the id '{}', one of {}, and positions count its rows alone; --id picks another.",
+                                    table.ids[*series.front().id], series.size()));
+  series.resize(1);
+}
+
+std::vector<std::string> OneColumn::notes() const {
+  std::vector<std::string> all = table.notes;
+  for (std::string& note : notes_of(series, table)) all.push_back(std::move(note));
+  return all;
+}
+
+void note_other_step(const TimeOrder& own, const TimeOrder& other, std::vector<std::string>& notes) {
+  if (!own.step || !other.step || std::abs(*own.step / *other.step - 1) < 0.1) return;
+  notes.push_back(fmt::format("Rows {} apart were compared with rows {} apart, one for one.",
+                              format_duration(*own.step), format_duration(*other.step)));
 }
 
 }  // namespace kalta::cli

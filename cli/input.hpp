@@ -2,35 +2,59 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "command.hpp"
 #include "kalta/table.hpp"
+#include "kalta/time_order.hpp"
 
 namespace kalta::cli {
 
 /// The options of every command that reads a series.
 class InputOptions {
  public:
-  static constexpr const char* file_help = "Delimited text, a .npy array, or - for standard input";
+  static constexpr const char* file_help =
+      "Text, Parquet, Arrow, xlsx, JSON, WAV or .npy; an archive; a folder; or - for standard input";
 
-  /// A command that ignores times has no options for them.
-  explicit InputOptions(bool read_times) { options_.read_times = read_times; }
-
+  /// The options for the layout of text, which a growing file has too.
+  void declare_layout(Arguments& arguments);
+  /// Those, and the options for reading whole files.
   void declare(Arguments& arguments);
-  /// Adds --id-column, for a command that takes several series from one file.
-  void declare_id_column(Arguments& arguments);
 
   /// What the options ask for, to pass to read_table for every column of readings.
   [[nodiscard]] ReadOptions options() const;
-
-  /// Reads a file and keeps one column: the one asked for, the one named "value", or the first.
-  [[nodiscard]] Table read(const std::string& path) const;
+  /// The same for a second file, to which the range of time does not apply.
+  [[nodiscard]] ReadOptions options_for_all_times() const;
 
  private:
   ReadOptions options_;
+  bool ignores_times_ = false;
+  std::vector<std::string> missing_;
   std::optional<std::string> separator_;
   std::optional<std::string> decimal_;
   std::optional<std::string> date_order_;
 };
+
+Table read_files(const std::vector<std::string>& paths, const ReadOptions& options,
+                 const Execution& execution);
+
+/// One column of readings: the one asked for, the one named "value", or the first.
+struct OneColumn {
+  OneColumn(const std::vector<std::string>& paths, const ReadOptions& options, const Execution& execution);
+
+  /// Keeps the first series alone, if there are several.
+  void keep_first_series();
+  /// The values of the first series, with a gap in each hole.
+  [[nodiscard]] Column values() const { return series.front().values_with_gaps(table.columns.front()); }
+  /// Those of the table and of its times.
+  [[nodiscard]] std::vector<std::string> notes() const;
+
+  Table table;
+  /// One for each id that has the column.
+  std::vector<TimeOrder> series;
+};
+
+/// Adds a note if two series that are compared have different steps.
+void note_other_step(const TimeOrder& own, const TimeOrder& other, std::vector<std::string>& notes);
 
 }  // namespace kalta::cli

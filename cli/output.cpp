@@ -95,10 +95,16 @@ std::string Output::failure() const {
   return fmt::format("cannot write {}: {}", path_ == "-" ? "standard output" : path_, reason);
 }
 
-void refuse_to_overwrite(const std::string& input, const std::string& output) {
+void refuse_to_overwrite(const std::vector<std::string>& inputs, const std::string& output) {
+  namespace fs = std::filesystem;
   std::error_code absent;
-  if (output != "-" && std::filesystem::equivalent(input, output, absent)) {
-    throw InvalidArgument(fmt::format("the output {} is also an input; use another name", output));
+  if (output == "-" || !fs::is_regular_file(output, absent)) return;
+  for (const std::string& input : inputs) {
+    // All that is in a folder is read.
+    for (fs::path place = fs::canonical(output, absent); place.has_relative_path(); place = place.parent_path()) {
+      if (fs::equivalent(input == "-" ? "/dev/stdin" : input, place, absent))
+        throw InvalidArgument(fmt::format("the output {} is also an input; use another name", output));
+    }
   }
 }
 

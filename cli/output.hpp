@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace kalta::cli {
 
@@ -35,8 +36,8 @@ class Output {
   std::int64_t written_ = 0;
 };
 
-/// Throws InvalidArgument if the two paths name the same file.
-void refuse_to_overwrite(const std::string& input, const std::string& output);
+/// Throws InvalidArgument if the output is one of the inputs, which may be folders or standard input.
+void refuse_to_overwrite(const std::vector<std::string>& inputs, const std::string& output);
 
 /// Writes to standard output, and throws if that fails.
 void print(std::string_view text);

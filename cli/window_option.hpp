@@ -13,9 +13,8 @@ namespace kalta::cli {
 /// --window as a number of samples or a length of time.
 class WindowOption {
  public:
-  void declare(Arguments& arguments) {
-    arguments.option("-w,--window", "48|1d", text_,
-                     "The length of a pattern, in samples or in time (default: from the data)");
+  Option declare(Arguments& arguments, const std::string& help = "The length of a pattern, in samples or in time (default: from the data)") {
+    return arguments.option("-w,--window", "48|1d", text_, help);
   }
 
   /// Sets the one that was given, if any.

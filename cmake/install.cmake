@@ -7,6 +7,9 @@ kalta_find_libraries_in(kalta $ORIGIN)
 
 install(TARGETS kalta EXPORT kalta-targets)
 install(TARGETS kalta_cli)
+if(TARGET kalta_arrow)
+  install(TARGETS kalta_arrow DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
 install(DIRECTORY include/kalta TYPE INCLUDE)
 install(EXPORT kalta-targets NAMESPACE kalta:: FILE kalta-config.cmake
         DESTINATION ${package_directory})

@@ -15,7 +15,7 @@ function(kalta_compile_by_folder target)
     if(NOT includes_itself)
       cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE path)
       # The topics' subfolders of one back end go together.
-      string(REGEX MATCH "^(src/backend/[^/]+/|[^/]+/[^/]+/|[^/]+/)" folder ${path})
+      string(REGEX MATCH "^(src/backend/[^/]+/|src/table/sources/|[^/]+/[^/]+/|[^/]+/)" folder ${path})
       string(MAKE_C_IDENTIFIER ${folder} group)
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
     endif()

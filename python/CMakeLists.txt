@@ -38,6 +38,13 @@ set(libraries kalta/_core/${CMAKE_INSTALL_LIBDIR})
 kalta_find_libraries_in(kalta_extension $ORIGIN/${CMAKE_INSTALL_LIBDIR} $ORIGIN/lib)
 install(TARGETS kalta_extension DESTINATION kalta/_core ${in_wheel})
 install(TARGETS kalta_cli DESTINATION kalta/_core/bin ${in_wheel})
+if(TARGET kalta_arrow)
+  # It loads the libraries of the pyarrow that is installed beside the package.
+  install(TARGETS kalta_arrow DESTINATION ${libraries} ${in_wheel})
+  install(CODE "file(RPATH_SET NEW_RPATH [[$ORIGIN/../../../pyarrow]]
+                FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${libraries}/libkalta_arrow.so\")"
+          ${in_wheel})
+endif()
 install(DIRECTORY ${core}/ DESTINATION kalta/_core ${in_wheel} FILES_MATCHING PATTERN *.pyi
         PATTERN bin EXCLUDE PATTERN lib EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(CODE "

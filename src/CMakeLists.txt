@@ -23,6 +23,11 @@ add_library(kalta::kalta ALIAS kalta)
 target_link_libraries(kalta PRIVATE kalta_objects)
 target_include_directories(kalta PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+# Unlike a RUNPATH, an RPATH also serves the libraries that a wheel's bundled ones need.
+target_link_options(kalta PRIVATE LINKER:--disable-new-dtags)
+if(TARGET kalta_arrow)
+  add_dependencies(kalta kalta_arrow)
+endif()
 target_compile_features(kalta PUBLIC cxx_std_20)
 set_target_properties(kalta PROPERTIES VERSION ${PROJECT_VERSION}
                                        SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -41,54 +41,35 @@ struct FileSeries {
   std::vector<std::string> notes;
 };
 
-/// The rows of each id, or of the whole file, in order of time.
-std::vector<std::vector<std::int64_t>> rows_by_id(const Table& table,
-                                                  std::vector<std::string>& notes) {
-  std::vector<std::vector<std::int64_t>> groups(std::max<std::size_t>(table.ids.size(), 1));
-  for (std::int64_t row = 0; row < table.columns.front().values.size(); ++row) {
-    groups[table.ids.empty() ? 0 : table.id_of_row[row]].push_back(row);
-  }
-  if (table.times.nanoseconds.empty()) return groups;
-  const auto time = [&](std::int64_t row) { return table.times.nanoseconds[row]; };
-  bool reordered = false;
-  for (auto& rows : groups) {
-    if (std::ranges::is_sorted(rows, {}, time)) continue;
-    std::ranges::stable_sort(rows, {}, time);
-    reordered = true;
-  }
-  if (reordered) notes.emplace_back("The rows were put in order of time.");
-  return groups;
-}
-
 FileSeries series_of(const Table& table, bool skip_missing) {
   FileSeries series{.notes = table.notes};
-  const auto groups = rows_by_id(table, series.notes);
-  std::vector<std::vector<double>> columns;
-  for (const Column& column : table.columns) columns.push_back(column.values.to_float64());
+  const std::vector<TimeOrder> orders = time_orders(table, /*by_id=*/true);
+  for (std::string& note : notes_of(orders, table)) series.notes.push_back(std::move(note));
+  if (std::ranges::any_of(orders, [](const TimeOrder& order) { return !order.holes.empty(); }))
+    series.notes.emplace_back("Features are those of the rows that are there, as if no time lay in the gaps.");
+  std::vector<std::vector<bool>> has_column;
+  for (std::size_t i = 0; i < table.columns.size(); ++i) has_column.push_back(ids_with_column(table, i));
 
   std::int64_t with_gaps = 0;
   std::string first_with_gaps;
-  for (std::size_t id = 0; id < groups.size(); ++id) {
-    for (std::size_t column = 0; column < columns.size(); ++column) {
-      const std::string& name = table.columns[column].name;
-      series.labels.push_back((table.ids.empty() ? "" : csv_cell(table.ids[id]) + ',') +
-                              csv_cell(name));
+  for (const TimeOrder& order : orders) {
+    for (std::size_t i = 0; i < table.columns.size(); ++i) {
+      if (order.id && !has_column[i][*order.id]) continue;
+      const std::string& name = table.columns[i].name;
+      series.labels.push_back((order.id ? csv_cell(table.ids[*order.id]) + ',' : "") + csv_cell(name));
 
       // Empty cells at either end only mean that the series is shorter than its neighbours.
-      const auto is_there = [&](std::int64_t row) { return !std::isnan(columns[column][row]); };
-      const auto first = std::ranges::find_if(groups[id], is_there);
-      const auto last =
-          std::find_if(groups[id].rbegin(), std::reverse_iterator(first), is_there).base();
+      const std::vector<double> values = order.values(table.columns[i]).values.to_float64();
+      const auto is_there = [](double value) { return !std::isnan(value); };
+      const auto first = std::ranges::find_if(values, is_there);
+      const auto last = std::find_if(values.rbegin(), std::reverse_iterator(first), is_there).base();
       bool has_gaps = false;
-      for (auto row = first; row != last; ++row) {
-        const double value = columns[column][*row];
+      for (const double value : std::span(first, last)) {
         has_gaps = has_gaps || !std::isfinite(value);
         if (std::isfinite(value) || !skip_missing) series.values.values.push_back(value);
       }
       series.values.starts.push_back(std::ssize(series.values.values));
-      if (has_gaps && with_gaps++ == 0) {
-        first_with_gaps = table.ids.empty() ? name : name + " of " + table.ids[id];
-      }
+      if (has_gaps && with_gaps++ == 0) first_with_gaps = order.id ? name + " of " + table.ids[*order.id] : name;
     }
   }
   if (with_gaps > 0) {
@@ -141,7 +122,7 @@ void write_rows(std::string header, const FileSeries& series, const features::Na
 class FeaturesCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.option("FILE", "PATH", path_, InputOptions::file_help);
+    arguments.positionals("FILE", paths_, InputOptions::file_help);
     arguments.option("-f,--features", "NAMES", lists_,
                      "Sets (minimal, efficient, comprehensive), features or columns, with commas "
                      "between (default: comprehensive)");
@@ -149,7 +130,6 @@ class FeaturesCommand : public Command {
     arguments.flag("--skip-missing", skip_missing_, "Leave missing values out of each series");
     arguments.option("-o,--output", "PATH", output_path_,
                      "The CSV file to write (default: standard output)");
-    input_.declare_id_column(arguments);
     input_.declare(arguments);
     compute_.declare(arguments);
   }
@@ -161,14 +141,14 @@ class FeaturesCommand : public Command {
       for (const std::string& name : names) print(name + '\n');
       return;
     }
-    if (!path_) throw InvalidArgument("FILE is required; give a path, or - for standard input");
+    if (paths_.empty()) throw InvalidArgument("FILE is required; give a path, or - for standard input");
     const Execution execution = compute_.execution();
-    refuse_to_overwrite(*path_, output_path_);
+    refuse_to_overwrite(paths_, output_path_);
     Output output(output_path_);
 
     ReadOptions options = input_.options();
     options.all_readings = true;
-    const Table table = read_table(*path_, options);
+    const Table table = read_files(paths_, options, execution);
     const FileSeries series = series_of(table, skip_missing_);
     std::string header = table.ids.empty() ? "series" : "id,series";
     for (const std::string& name : names) header += ',' + csv_cell(name);
@@ -178,12 +158,12 @@ class FeaturesCommand : public Command {
   }
 
  private:
-  std::optional<std::string> path_;
+  std::vector<std::string> paths_;
   std::vector<std::string> lists_;
   bool list_ = false;
   bool skip_missing_ = false;
   std::string output_path_ = "-";
-  InputOptions input_{/*read_times=*/true};
+  InputOptions input_;
   ComputeOptions compute_;
 };
 

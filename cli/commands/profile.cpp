@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <iterator>
@@ -9,6 +10,7 @@
 #include "input.hpp"
 #include "kalta/matrix_profile.hpp"
 #include "output.hpp"
+#include "window_option.hpp"
 
 namespace kalta::cli {
 namespace {
@@ -52,16 +54,23 @@ void write_csv(const MatrixProfile& profile, Output& output) {
   output.write(text);
 }
 
+void check_holes(const TimeOrder& order, std::int64_t window, std::vector<std::string>& notes) {
+  const std::int64_t broken = order.broken_windows(window);
+  if (broken == 0) return;
+  notes.push_back(fmt::format("{} of {} windows reach across a gap, and so have no neighbour; --ignore-times compares them.",
+                              broken, order.size - window + 1));
+}
+
 class ProfileCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
     arguments.option("FILE", "PATH", path_, InputOptions::file_help).required();
     arguments.option("OTHER", "PATH", other_path_,
                      "Look for the neighbours in this series instead");
-    arguments.option("-w,--window", "M", window_, "The length of a window, in rows").required();
+    window_.declare(arguments, "The length of a window, in rows or in time").required();
     arguments.flag("--no-normalize", plain_, "Use plain Euclidean distance, so that level counts");
     arguments.option("--exclusion", "E", options_.exclusion,
-                     "Ignore neighbours within E rows (default: M/4 rounded up; none with OTHER)");
+                     "Ignore neighbours within E rows (default: a quarter of the window; none with OTHER)");
     arguments.option("-k", "K", options_.k, "Find the K nearest neighbours (default: 1)");
     arguments.flag("--left-right", options_.left_right,
                    "Also find the nearest earlier and the nearest later windows");
@@ -82,22 +91,30 @@ class ProfileCommand : public Command {
       throw InvalidArgument("FILE and OTHER are both standard input; give a file for one of them");
     }
     const Execution execution = compute_.execution();
-    refuse_to_overwrite(path_, output_path_);
-    if (other_path_) refuse_to_overwrite(*other_path_, output_path_);
+    refuse_to_overwrite({path_, other_path_.value_or(path_)}, output_path_);
     Output output(output_path_);
 
     options_.normalize = !plain_;
     if (checkpoint_path_) options_.checkpoint = checked_checkpoint(*checkpoint_path_);
-    const Table table = input_.read(path_);
-    const SeriesView a = table.columns.front().values;
-    std::vector<std::string> notes = table.notes;
+    OneColumn own({path_}, input_.options(), execution);
+    own.keep_first_series();
+    const TimeOrder& order = own.series.front();
+    const std::int64_t window = window_in(own);
+    std::vector<std::string> notes = own.notes();
+    check_holes(order, window, notes);
+    if (!std::ranges::is_sorted(order.rows))
+      notes.emplace_back("The lines, and the indices, count the rows in the order of time.");
     MatrixProfile profile;
     if (other_path_) {
-      const Table other = input_.read(*other_path_);
-      for (const std::string& note : other.notes) notes.push_back(*other_path_ + ": " + note);
-      profile = matrix_profile(a, window_, other.columns.front().values, options_, execution);
+      OneColumn other({*other_path_}, input_.options_for_all_times(), execution);
+      other.keep_first_series();
+      for (const std::string& note : other.notes()) notes.push_back(*other_path_ + ": " + note);
+      note_other_step(order, other.series.front(), notes);
+      profile = matrix_profile(own.values().values, window, other.values().values, options_, execution);
+      close_gaps(profile, order, other.series.front());
     } else {
-      profile = matrix_profile(a, window_, options_, execution);
+      profile = matrix_profile(own.values().values, window, options_, execution);
+      close_gaps(profile, order, order);
     }
     if (profile.completed < 1) {
       notes.push_back(fmt::format(
@@ -110,6 +127,13 @@ class ProfileCommand : public Command {
   }
 
  private:
+  [[nodiscard]] std::int64_t window_in(const OneColumn& input) const {
+    std::optional<std::int64_t> rows;
+    std::optional<std::chrono::duration<double>> duration;
+    window_.store(rows, duration);
+    return rows ? *rows : input.series.front().rows_in(*duration, input.table.times);
+  }
+
   [[nodiscard]] std::filesystem::path checked_checkpoint(const std::string& path) const {
     const auto resolved = [](const std::string& name) {
       std::error_code unreadable;
@@ -124,12 +148,12 @@ class ProfileCommand : public Command {
 
   std::string path_;
   std::optional<std::string> other_path_;
-  std::int64_t window_ = 0;
+  WindowOption window_;
   bool plain_ = false;
   MatrixProfileOptions options_;
   std::optional<std::string> checkpoint_path_;
   std::string output_path_ = "-";
-  InputOptions input_{/*read_times=*/false};
+  InputOptions input_;
   ComputeOptions compute_;
 };
 

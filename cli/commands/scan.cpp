@@ -1,5 +1,9 @@
 #include "kalta/scan.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "command.hpp"
 #include "compute.hpp"
 #include "input.hpp"
@@ -17,7 +21,7 @@ std::filesystem::path place_of(const std::string& path) {
 class ScanCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.option("FILE", "PATH", path_, InputOptions::file_help).required();
+    arguments.positionals("FILE", paths_, InputOptions::file_help).required();
     window_.declare(arguments);
     arguments.option("-k,--top", "K", options_.top, "The most anomalies to list (default: 5)");
     arguments.option("--motifs", "K", options_.motifs, "The most motifs to list (default: 3)");
@@ -36,7 +40,6 @@ class ScanCommand : public Command {
     arguments.option("--report", "OUT.html", report_path_, "Also write a page with charts");
     arguments.option("--scores", "OUT.csv", scores_path_, "Also write a score for each row");
     input_.declare(arguments);
-    input_.declare_id_column(arguments);
     compute_.declare(arguments);
   }
 
@@ -46,7 +49,7 @@ class ScanCommand : public Command {
     ReadOptions reading = input_.options();
     reading.all_readings = true;
     window_.store(options_.window, options_.window_duration);
-    options_.by_id = reading.id_column.has_value();
+    options_.by_id = !reading.id_column.empty();
     if (full_) options_.time_budget.reset();
     const Execution execution = compute_.execution();
     std::optional<Output> scores;
@@ -54,18 +57,15 @@ class ScanCommand : public Command {
     std::optional<Output> report;
     if (report_path_) report.emplace(*report_path_);
 
-    const Table table = read_table(path_, reading);
+    const Table table = read_files(paths_, reading, execution);
     std::optional<Table> baseline;
-    if (baseline_path_) baseline = read_table(*baseline_path_, reading);
+    reading.from = reading.to = std::nullopt;
+    if (baseline_path_) baseline = read_table(*baseline_path_, reading, execution);
     const ScanResult result =
         baseline ? scan(table, *baseline, options_, execution) : scan(table, options_, execution);
 
     const Findings findings{result, table, baseline ? *baseline : table};
-    if (report) {
-      report->write(as_html(findings, path_ == "-"
-                                          ? "Standard input"
-                                          : std::filesystem::path(path_).filename().string()));
-    }
+    if (report) report->write(as_html(findings, title()));
     if (scores) write_scores(findings, *scores);
     if (report) report->commit();
     if (scores) scores->commit();
@@ -79,9 +79,14 @@ class ScanCommand : public Command {
   [[nodiscard]] int status() const override { return fail_on_anomaly_ && is_unusual_ ? 3 : 0; }
 
  private:
+  [[nodiscard]] std::string title() const {
+    const std::string first = paths_.front() == "-" ? "Standard input" : place_of(paths_.front()).filename().string();
+    return paths_.size() == 1 ? first : fmt::format("{} and {} more", first, paths_.size() - 1);
+  }
+
   void check_combination() const {
     if (json_ && csv_) throw InvalidArgument("both --json and --csv are set; use one");
-    if (path_ == "-" && baseline_path_ == "-") {
+    if (std::ranges::count(paths_, "-") > 0 && baseline_path_ == "-") {
       throw InvalidArgument(
           "FILE and --baseline are both standard input; give a file for one of them");
     }
@@ -95,11 +100,11 @@ class ScanCommand : public Command {
   void check_output(const std::string& option, const std::optional<std::string>& path) const {
     if (!path) return;
     if (path == "-") throw InvalidArgument(option + " is standard output; use a file name");
-    refuse_to_overwrite(path_, *path);
-    if (baseline_path_) refuse_to_overwrite(*baseline_path_, *path);
+    refuse_to_overwrite(paths_, *path);
+    if (baseline_path_) refuse_to_overwrite({*baseline_path_}, *path);
   }
 
-  std::string path_;
+  std::vector<std::string> paths_;
   std::optional<std::string> baseline_path_;
   std::optional<std::string> report_path_;
   std::optional<std::string> scores_path_;
@@ -110,7 +115,7 @@ class ScanCommand : public Command {
   bool json_ = false;
   bool csv_ = false;
   WindowOption window_;
-  InputOptions input_{/*read_times=*/true};
+  InputOptions input_;
   ComputeOptions compute_;
 };
 

@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <iterator>
+#include <algorithm>
+#include <cmath>
 
 #include "command.hpp"
 #include "compute.hpp"
@@ -12,43 +13,52 @@
 namespace kalta::cli {
 namespace {
 
-bool is_newest_first(const Table& table) {
-  const auto& times = table.times.nanoseconds;
-  std::int64_t rises = 0;
-  for (std::size_t i = 1; i < times.size(); ++i) {
-    rises += (times[i] > times[i - 1]) - (times[i] < times[i - 1]);
+/// The series of a file end to end, with a gap after each.
+class Haystack {
+ public:
+  explicit Haystack(const OneColumn& input) : input_(input), values_(input.values()) {
+    for (std::size_t i = 0; i < input.series.size() && input.series.size() > 1; ++i) {
+      if (i > 0) starts_.push_back(std::ssize(all_));
+      const Column own = input.series[i].values_with_gaps(input.table.columns.front());
+      for (const double value : own.values.to_float64()) all_.push_back(value);
+      all_.push_back(NAN);
+    }
   }
-  return rises < 0;
-}
 
-SeriesView oldest_first(const Table& table) {
-  const SeriesView& values = table.columns.front().values;
-  if (!is_newest_first(table)) return values;
-  const auto* last =
-      static_cast<const std::byte*>(values.data()) + (values.size() - 1) * values.byte_stride();
-  return {last, values.dtype(), values.size(), -values.byte_stride()};
-}
+  [[nodiscard]] SeriesView values() const { return all_.empty() ? values_.values : all_; }
 
-std::string as_csv(const std::vector<Match>& matches, const Table& table, std::int64_t length) {
-  const bool has_times = !table.times.nanoseconds.empty();
-  const bool is_reversed = is_newest_first(table);
-  const std::int64_t last_row = table.columns.front().values.size() - 1;
-  std::string text = has_times ? "start,length,distance,time\n" : "start,length,distance\n";
-  for (const Match& match : matches) {
-    const std::int64_t earliest = is_reversed ? last_row - match.start : match.start;
-    fmt::format_to(std::back_inserter(text), "{},{},{}{}{}\n",
-                   is_reversed ? earliest - length + 1 : earliest, length, match.distance,
-                   has_times ? "," : "", has_times ? format_time(table.times, earliest) : "");
+  [[nodiscard]] std::string as_csv(const std::vector<Match>& matches, std::int64_t length) const {
+    const Table& table = input_.table;
+    const bool has_times = !table.times.nanoseconds.empty();
+    const bool has_ids = input_.series.front().id.has_value();
+    std::string text = fmt::format("start,length,distance{}{}\n", has_times ? ",time" : "", has_ids ? ",id" : "");
+    for (const Match& match : matches) {
+      const auto place = std::ranges::upper_bound(starts_, match.start) - starts_.begin() - 1;
+      const TimeOrder& order = input_.series[place];
+      const std::int64_t position = order.position_of(match.start - starts_[place]);
+      const std::int64_t earliest = order.row(position);
+      const std::int64_t latest = order.row(position + length - 1);
+      const bool is_newest_first = earliest - latest == length - 1;
+      text += fmt::format("{},{},{}", is_newest_first ? latest : earliest, length, match.distance);
+      if (has_times) text += ',' + format_time(table.times, earliest);
+      if (has_ids) text += ',' + csv_cell(table.ids[*order.id]);
+      text += '\n';
+    }
+    return text;
   }
-  return text;
-}
+
+ private:
+  const OneColumn& input_;
+  /// Those of the first series, and if there are several, of all.
+  Column values_;
+  std::vector<double> all_;
+  std::vector<std::int64_t> starts_{0};
+};
 
 class SearchCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.option("FILE", "PATH", path_, InputOptions::file_help).required();
-    arguments.option("QUERY", "PATH", query_path_, "The pattern to look for, in any such form")
-        .required();
+    arguments.positionals("FILE", paths_, std::string(InputOptions::file_help) + ". The last is QUERY, the pattern to look for").required();
     arguments.option("-k,--top", "K", options_.top, "The most matches to list (default: 10)");
     arguments.option("--radius", "D", options_.radius, "Leave out matches farther than this");
     arguments.option("--band", "ROWS", options_.band,
@@ -63,54 +73,66 @@ class SearchCommand : public Command {
   }
 
   void run() override {
-    if (path_ == "-" && query_path_ == "-") {
+    if (paths_.size() < 2) throw InvalidArgument("QUERY is required; give the pattern's file after FILE");
+    if (paths_.back() == "-" && std::ranges::count(paths_, "-") > 1) {
       throw InvalidArgument("FILE and QUERY are both standard input; give a file for one of them");
     }
     const Execution execution = compute_.execution();
-    refuse_to_overwrite(path_, output_path_);
-    refuse_to_overwrite(query_path_, output_path_);
+    refuse_to_overwrite(paths_, output_path_);
     Output output(output_path_);
 
     options_.normalize = !plain_;
-    const Table query = read_query();
-    const Table table = input_.read(path_);
-    const SeriesView pattern = oldest_first(query);
-    output.write(
-        as_csv(search(pattern, oldest_first(table), options_, execution), table, pattern.size()));
+    const std::string query_path = paths_.back();
+    paths_.pop_back();
+    OneColumn query = read_query(query_path, execution);
+    query.keep_first_series();
+    if (!query.series.front().holes.empty())
+      throw InvalidArgument("QUERY has a gap in its times; use a stretch without one, or --ignore-times");
+    const OneColumn input(paths_, input_.options(), execution);
+    const Column pattern = query.values();
+    const Haystack haystack(input);
+    output.write(haystack.as_csv(search(pattern.values, haystack.values(), options_, execution), pattern.values.size()));
     output.commit();
-    for (const std::string& note : table.notes) print_message("note", note);
-    for (const std::string& note : query.notes) print_message("note", query_path_ + ": " + note);
+
+    std::vector<std::string> notes = input.notes();
+    for (const std::string& note : query.notes()) notes.push_back(query_path + ": " + note);
+    note_other_step(query.series.front(), input.series.front(), notes);
+    for (const std::string& note : notes) print_message("note", note);
   }
 
  private:
   /// A query is often bare numbers, without the columns that the options name for FILE.
-  [[nodiscard]] Table read_query() const {
-    ReadOptions bare = input_.options();
-    if (bare.columns.empty() && !bare.time_column) return input_.read(query_path_);
+  [[nodiscard]] OneColumn read_query(const std::string& path, const Execution& execution) const {
+    ReadOptions named = input_.options_for_all_times();
+    named.ids.clear();
+    const bool names_columns = !named.columns.empty() || named.time_column || !named.id_column.empty() || named.header_row;
+    if (!names_columns) return {{path}, named, execution};
+    ReadOptions bare = named;
     bare.columns.clear();
+    bare.id_column.clear();
     bare.time_column.reset();
-    if (query_path_ != "-") {
+    bare.header_row.reset();
+    const auto has_one_column = [](const OneColumn& query) {
+      return std::ranges::count_if(query.table.roles, [](const ColumnRole& column) { return column.role == Role::reading && column.is_used; }) == 1;
+    };
+    if (path != "-") {
       try {
-        return input_.read(query_path_);
+        return {{path}, named, execution};
       } catch (const InvalidArgument&) {
-        if (read_table(query_path_, bare).columns.size() > 1) throw;
+        if (!has_one_column({{path}, bare, execution})) throw;
       }
     }
-    Table query = read_table(query_path_, bare);
-    if (query.columns.size() > 1) {
-      throw InvalidArgument("QUERY has several columns; give it as a file, or pipe in one column");
-    }
-    query.notes.push_back(
-        fmt::format("Used its only column of readings, '{}'.", query.columns.front().name));
+    OneColumn query({path}, bare, execution);
+    if (!has_one_column(query)) throw InvalidArgument("QUERY has several columns; give it as a file, or pipe in one column");
+    query.table.notes.push_back(fmt::format("Used its only column of readings, '{}'.", query.table.columns.front().name));
     return query;
   }
 
-  std::string path_;
-  std::string query_path_;
+  std::vector<std::string> paths_;
   SearchOptions options_;
   bool plain_ = false;
   std::string output_path_ = "-";
-  InputOptions input_{/*read_times=*/true};
+  InputOptions input_;
   ComputeOptions compute_;
 };
 

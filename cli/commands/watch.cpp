@@ -30,7 +30,7 @@ class WatchCommand : public Command {
                      "The chance of a false alarm in one history's length (default: 0.01)");
     arguments.flag("--no-follow", no_follow_,
                    "Stop at the end of FILE instead of waiting for more");
-    input_.declare(arguments);
+    input_.declare_layout(arguments);
     compute_.declare(arguments);
   }
 
@@ -78,7 +78,7 @@ class WatchCommand : public Command {
   WatchOptions options_;
   bool no_follow_ = false;
   WindowOption window_;
-  InputOptions input_{/*read_times=*/true};
+  InputOptions input_;
   ComputeOptions compute_;
 };
 

@@ -22,6 +22,8 @@ struct Timeline {
   std::vector<std::int16_t> utc_offsets;
   /// False for times that have no date, such as the seconds since a recording began.
   bool has_dates = true;
+  /// The name of the zone, such as "Europe/Paris", if the source gave one.
+  std::string zone;
 };
 
 /// A row's time in its own zone, in ISO 8601: "2024-01-31T08:00:00.250+01:00". A time without a

@@ -53,13 +53,14 @@ class KALTA_API Watch {
   /// Learns what is normal from the rows themselves, leaving out the events. It reports nothing in
   /// the first 12 windows. Throws InvalidArgument if an option is out of range.
   explicit Watch(const WatchOptions& options = {});
-  /// Measures every row against `baseline`, which has the same columns in the same order.
+  /// Measures every row against `baseline`, which has the same columns.
   Watch(const Table& baseline, const WatchOptions& options, const Execution& execution = {});
   Watch(Watch&&) noexcept;
   Watch& operator=(Watch&&) noexcept;
   ~Watch();
 
-  /// Takes the next rows, in the order of time. Every call must bring the same columns.
+  /// Takes the next rows, in the order of time. Every call must bring the same columns, which are
+  /// paired by name, or by place if no name is shared.
   WatchResult append(const Table& rows, const Execution& execution = {});
   /// Scores the last rows, and reports an event that is still open.
   WatchResult finish(const Execution& execution = {});

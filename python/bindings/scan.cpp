@@ -2,31 +2,12 @@
 
 #include "bindings.hpp"
 #include "kalta/watch.hpp"
+#include "table.hpp"
 
 namespace kalta::python {
 namespace {
 
 using Seconds = std::chrono::duration<double>;
-
-template <class T>
-std::vector<T> vector_of(nb::handle array) {
-  const auto values = nb::cast<Dense<T>>(array);
-  return {values.data(), values.data() + values.size()};
-}
-
-/// From a kalta._scan.Parts, which keeps the values alive.
-Table table_of(nb::handle parts) {
-  Table table{.times = {.nanoseconds = vector_of<std::int64_t>(parts.attr("nanoseconds")),
-                        .utc_offsets = vector_of<std::int16_t>(parts.attr("utc_offsets")),
-                        .has_dates = nb::cast<bool>(parts.attr("has_dates"))},
-              .notes = nb::cast<std::vector<std::string>>(parts.attr("notes")),
-              .ids = nb::cast<std::vector<std::string>>(parts.attr("ids")),
-              .id_of_row = vector_of<std::int64_t>(parts.attr("id_of_row"))};
-  for (const nb::handle column : parts.attr("columns")) {
-    table.columns.push_back({nb::cast<std::string>(column[0]), nb::cast<SeriesView>(column[1])});
-  }
-  return table;
-}
 
 std::optional<Seconds> duration_of(std::optional<double> seconds) {
   return seconds ? std::optional(Seconds(*seconds)) : std::nullopt;
@@ -57,7 +38,7 @@ nb::dict fields_of(const Anomaly& anomaly, const nb::list& channels) {
 
 nb::dict fields_of(ScanResult result) {
   nb::list channels;
-  for (const Channel& channel : result.channels) channels.append(channel.name);
+  for (const Channel& channel : result.channels) channels.append(text_of(channel.name));
   nb::list anomalies;
   for (const Anomaly& item : result.anomalies) anomalies.append(fields_of(item, channels));
   nb::list motifs;

@@ -33,6 +33,7 @@ from kalta._devices import set_backend as set_backend
 from kalta._devices import set_device as set_device
 from kalta._devices import set_memory_budget_gb as set_memory_budget_gb
 from kalta._devices import why_unavailable as why_unavailable
+from kalta._errors import DataWarning as DataWarning
 from kalta._errors import DeviceError as DeviceError
 from kalta._errors import DeviceUnavailable as DeviceUnavailable
 from kalta._errors import Error as Error
@@ -66,6 +67,11 @@ from kalta._profile import MutualProfiles as MutualProfiles
 from kalta._profile import matrix_profile as matrix_profile
 from kalta._profile import matrix_profiles as matrix_profiles
 from kalta._profile import mutual_profiles as mutual_profiles
+from kalta._read import Gap as Gap
+from kalta._read import Inspection as Inspection
+from kalta._read import SeriesSpan as SeriesSpan
+from kalta._read import inspect as inspect
+from kalta._read import read_table as read_table
 from kalta._scan import Anomaly as Anomaly
 from kalta._scan import ChannelRank as ChannelRank
 from kalta._scan import Contributor as Contributor
@@ -88,8 +94,9 @@ from kalta._summaries import mpdist as mpdist
 from kalta._summaries import snippets as snippets
 from kalta._surrogates import surrogate as surrogate
 from kalta._surrogates import surrogates as surrogates
+from kalta._table import ColumnRole as ColumnRole
+from kalta._table import Guess as Guess
 from kalta._table import Table as Table
-from kalta._table import read_table as read_table
 from kalta._watch import Watch as Watch
 from kalta._watch import WatchEvent as WatchEvent
 

@@ -1,80 +1,59 @@
-"""Turns what users pass to scan and Watch into the parts of the library's table."""
+"""Turns what users pass to scan and Watch into a table."""
 
 from __future__ import annotations
 
-import datetime
-import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from kalta._arguments import as_optional_int
-from kalta._core import scan as core
 from kalta._errors import InvalidArgument
-from kalta._input import Time, Values, _columns, as_array, as_series, time_of
-from kalta._table import Table, read_table
-
-Window = int | str | datetime.timedelta | np.timedelta64 | None
-
-
-@dataclass
-class Parts:
-    columns: list[tuple[str, Values]]
-    time: Time
-    notes: list[str] = field(default_factory=list)
-    ids: list[str] = field(default_factory=list)
-    id_of_row: Values = field(default_factory=lambda: np.empty(0, np.int64))
-    nanoseconds: Values = field(default_factory=lambda: np.empty(0, np.int64))
-    utc_offsets: Values = field(default_factory=lambda: np.empty(0, np.int16))
-    has_dates: bool = True
+from kalta._frames import is_frame
+from kalta._input import Time, as_array
+from kalta._read import is_path, read_table, table_of_frame
+from kalta._series import as_table, labels_of, one_series
+from kalta._table import Table, by_name
 
 
-def _named_columns(data: Any, name: str) -> list[tuple[str, Values]]:
-    columns = list(data.items()) if isinstance(data, Mapping) else _columns(data)
-    if columns is not None:
-        return [(str(label), as_series(values, f"{name}[{label!r}]")) for label, values in columns]
+def _of_mapping(data: Mapping[Any, Any], name: str) -> Table:
+    """Series that have times of their own must agree in them."""
+    tables = [table for table in map(as_table, data.values()) if table is not None]
+    times = {table.time.tobytes() for table in tables if table.time is not None}
+    if len(times) > 1:
+        raise InvalidArgument(f"the series of {name} have different times; put them in one frame")
+    columns = [
+        (str(label), one_series(values, f"{name}[{label!r}]", ignore_times=True).values)
+        for label, values in data.items()
+    ]
+    return replace(tables[0] if tables else Table({}, None, []), columns=by_name(columns))
+
+
+def _of_array(data: Any, name: str) -> Table:
     array = as_array(data, name)
     if array.ndim == 1:
-        return [(str(getattr(data, "name", None) or 0), array)]
+        return Table({str(getattr(data, "name", None) or 0): array}, None, [])
     if array.ndim != 2 or (array.shape[1] > array.shape[0] and array.shape[1] > 1000):
         raise InvalidArgument(f"{name} has shape {array.shape}; use (rows,) or (rows, channels)")
-    return [(str(i), column) for i, column in enumerate(array.T)]
+    return Table({str(i): column for i, column in enumerate(array.T)}, None, [])
 
 
-def as_parts(data: Any, name: str) -> Parts:
-    if isinstance(data, str | os.PathLike):
-        data = read_table(data, all_readings=True)
-    if isinstance(data, Table):
-        parts = Parts(list(data.columns.items()), data.time, data.notes, data.ids)
-        if data.id_of_row is not None:
-            parts.id_of_row = data.id_of_row
-        if data.utc_offsets is not None:
-            parts.utc_offsets = data.utc_offsets
-    else:
-        parts = Parts(_named_columns(data, name), time_of(data))
-
-    time = parts.time.to_timestamp() if hasattr(parts.time, "to_timestamp") else parts.time
-    if time is None or time.dtype.kind not in "Mm":
-        return parts
-    if getattr(time, "tz", None) is not None:
-        time = time.tz_convert(None)
-        parts.utc_offsets = np.zeros(len(time), np.int16)
-    time = np.asarray(time)
-    if np.isnat(time).any():
-        raise InvalidArgument(f"row {np.isnat(time).argmax()} of {name} has no time; remove it")
-    parts.has_dates = time.dtype.kind == "M"
-    parts.nanoseconds = time.astype(f"{time.dtype.kind}8[ns]").view(np.int64)
-    return parts
+def _read(data: Any, name: str, read_times: bool, **options: Any) -> Table:
+    if is_path(data):
+        return read_table(data, all_readings=True, read_times=read_times, **options)
+    if is_frame(data):
+        return table_of_frame(data, all_readings=True, read_times=read_times, **options)
+    table = _of_mapping(data, name) if isinstance(data, Mapping) else data
+    return as_table(table, read_times) or _of_array(data, name)
 
 
-def as_window(window: Window) -> tuple[int | None, float | None]:
-    """In samples, or else in seconds."""
-    if isinstance(window, str):
-        return None, core.parse_duration(window)
-    if isinstance(window, datetime.timedelta):
-        return None, window.total_seconds()
-    if isinstance(window, np.timedelta64):
-        return None, float(window / np.timedelta64(1, "s"))
-    return as_optional_int(window, "window"), None
+def scanned(data: Any, name: str, by_id: bool, read_times: bool) -> tuple[Table, Time]:
+    """The table, and what the results call its rows."""
+    table = _read(data, name, read_times)
+    texts = [column.name for column in table.roles if column.option == "--id-column"]
+    if by_id and not table.ids and len(texts) == 1 and not isinstance(data, Table):
+        table = _read(data, name, read_times, id_column=texts)
+    return table, labels_of(data, table if read_times else None)
+
+
+def watched(data: Any, name: str) -> Table:
+    """A few rows cannot show what a column is, so in a frame all numbers are readings."""
+    return table_of_frame(data, all_numbers=True) if is_frame(data) else _read(data, name, True)

@@ -1,4 +1,7 @@
-"""The exceptions that the library's own become."""
+"""The exceptions that the library's own become, and the warning that carries a note."""
+
+import inspect
+import warnings
 
 
 class Error(Exception):
@@ -20,3 +23,15 @@ class DeviceError(Error, RuntimeError):
         super().__init__(message)
         self.code = code
         self.code_name = code_name
+
+
+class DataWarning(UserWarning):
+    """What was assumed or left out of a frame or its times, where a result has no notes."""
+
+
+def warn(note: str) -> None:
+    """Points at the caller's own line."""
+    level, frame = 1, inspect.currentframe()
+    while frame is not None and frame.f_globals.get("__package__") == "kalta":
+        level, frame = level + 1, frame.f_back
+    warnings.warn(note, DataWarning, level)

@@ -25,16 +25,18 @@ Features: TypeAlias = str | Iterable[str] | Settings
 class FeatureTable(dict[str, Floats]):
     """A dictionary from each column's name to its value for each series.
 
-    `names` lists the columns. Each is a view of `matrix`, which has a row for each series.
+    `names` lists the columns. Each is a view of `matrix`, which has a row for each series. For the
+    series of a table, `labels` has each one's column, or its id and column.
     """
 
     _PICKLE_VERSION = 1
 
-    def __init__(self, names: list[str], matrix: Floats) -> None:
+    def __init__(self, names: list[str], matrix: Floats, labels: list[Any] | None = None) -> None:
         """`matrix` has a column for each name."""
         super().__init__(zip(names, matrix.T, strict=True))
         self.names = names
         self.matrix = matrix
+        self.labels = labels
 
     def __missing__(self, name: str) -> Floats:
         """A name is also found without the quotes that tsfresh puts round a word."""
@@ -47,7 +49,7 @@ class FeatureTable(dict[str, Floats]):
         return f"FeatureTable({len(self.matrix)} series, names={reprlib.repr(self.names)})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.names, self.matrix), self._PICKLE_VERSION
+        return type(self), (self.names, self.matrix, self.labels), self._PICKLE_VERSION
 
     def __setstate__(self, version: int) -> None:
         check_pickle_version(self, version, self._PICKLE_VERSION)
@@ -59,6 +61,8 @@ class FeatureTable(dict[str, Floats]):
     def to_frame(self, index: Any = None) -> DataFrame:
         """A pandas frame with a row for each series."""
         pandas = optional_import("pandas", "to_frame")
+        if index is None and self.labels is not None:
+            index = pandas.Index(self.labels)
         return pandas.DataFrame(self.matrix, columns=self.names, index=index)
 
 
@@ -99,15 +103,17 @@ def extract(
     rows: RowsLike,
     features: Features = "comprehensive",
     *,
+    ignore_times: bool = False,
     device: DeviceLike = None,
     threads: int | None = None,
     progress: Progress = False,
 ) -> FeatureTable:
     """Computes many features of each series, sharing its moments, sort and Fourier transform.
 
-    `rows` is an array or a frame of shape (series, samples), a list of series of any lengths, one
-    series, or a Table, whose columns are the series. `features` is tsfresh's dictionary of
-    settings, or one or more names, each of which is:
+    `rows` is an array or a plain frame of shape (series, samples), a list of series of any lengths,
+    or one series. In a Table, or a frame with times or ids, each column of each id is a series, in
+    the order of time unless `ignore_times` is set. `features` is tsfresh's dictionary of settings,
+    or one or more names, each of which is:
 
     - a set: "minimal", "efficient" (all but the two template entropies) or "comprehensive";
     - a feature, such as "quantile", for all its usual parameters;
@@ -115,9 +121,10 @@ def extract(
     """
     names = column_names(features)
     run = RunOptions(device=device, threads=threads, progress=progress)
-    return FeatureTable(names, _compute(Batch(rows), names, run))
+    batch = Batch(rows, ignore_times, trims=True)
+    return FeatureTable(names, _compute(batch, names, run), batch.labels)
 
 
 def extract_column(rows: RowsLike, run: RunOptions, feature: str, **parameters: Any) -> Any:
-    batch = Batch(rows)
+    batch = Batch(rows, trims=True)
     return batch.per_series(_compute(batch, [_column(feature, parameters)], run)[:, 0])

@@ -12,11 +12,13 @@ import numpy as np
 from kalta._arguments import as_bool, as_int, as_optional_float, as_optional_int
 from kalta._core import mining as core
 from kalta._devices import DeviceLike
-from kalta._input import Floats, Integers, Time, Values, as_many, time_of
+from kalta._input import Floats, Integers, Time, Values
 from kalta._job import Progress, job
+from kalta._ordered import Length
 from kalta._pan import as_integers
 from kalta._profile import MatrixProfile
 from kalta._result import Result, axes, frame, times_at
+from kalta._series import as_channels
 from kalta._stretches import highlight
 
 if TYPE_CHECKING:
@@ -157,7 +159,7 @@ def _checked(profile: object) -> MultichannelProfile:
 
 def multichannel_profile(
     channels: Any,
-    window: int,
+    window: Length,
     *,
     normalize: bool = True,
     exclusion: int | None = None,
@@ -174,10 +176,11 @@ def multichannel_profile(
     `discords`, it takes the channels in which two windows differ most, not least: an anomaly in a
     few channels of many shows only this way.
     """
-    first, time = as_integers(include, "include"), time_of(channels)
+    series, lead = as_channels(channels)
+    first, time = as_integers(include, "include"), lead.time
     found = core.multichannel_profile(
-        as_many(channels, "channels"),
-        as_int(window, "window"),
+        series,
+        lead.window(window),
         as_bool(normalize, "normalize"),
         as_optional_int(exclusion, "exclusion"),
         as_bool(skip_constant, "skip_constant"),
@@ -194,7 +197,7 @@ def multichannel_profile(
 def subspace(channels: Any, profile: MultichannelProfile, start: int, dimensions: int) -> Integers:
     """The `dimensions` channels that give the window at `start` its distance in that profile."""
     return core.subspace(
-        as_many(channels, "channels"),
+        as_channels(channels)[0],
         _checked(profile),
         as_int(start, "start"),
         as_int(dimensions, "dimensions"),
@@ -211,7 +214,7 @@ def mdl(
     channels; by default it is the one with the least distance.
     """
     return core.mdl(
-        as_many(channels, "channels"),
+        as_channels(channels)[0],
         _checked(profile),
         as_integers(starts, "starts"),
         as_int(bits, "bits"),
@@ -233,7 +236,8 @@ def multichannel_motifs(
 
     `radius` and the spacing of occurrences are as in motifs.
     """
-    series, time = as_many(channels, "channels"), time_of(channels)
+    series, lead = as_channels(channels)
+    time = lead.time
     found = core.multichannel_motifs(
         series,
         _checked(profile),
@@ -256,12 +260,10 @@ def multichannel_discords(
 
     The default is 1 channel for a profile computed with `discords=True`, and otherwise all.
     """
-    series, profile = as_many(channels, "channels"), _checked(profile)
+    (series, lead), profile = as_channels(channels), _checked(profile)
     if dimensions is None:
         dimensions = 1 if profile.discords else profile.channels
     (start, distance, neighbor), among = core.multichannel_discords(
         series, profile, as_int(top, "top"), as_int(dimensions, "dimensions")
     )
-    return MultichannelDiscords(
-        start, distance, neighbor, among, profile.window, series, time_of(channels)
-    )
+    return MultichannelDiscords(start, distance, neighbor, among, profile.window, series, lead.time)

@@ -14,10 +14,12 @@ from kalta._arguments import as_bool, as_int, as_optional_float, as_optional_int
 from kalta._core import mining as core
 from kalta._devices import DeviceLike
 from kalta._errors import InvalidArgument
-from kalta._input import Floats, Integers, SeriesLike, Time, Values, as_series, time_of
+from kalta._input import Floats, Integers, Time, Values
 from kalta._job import Progress, job
+from kalta._ordered import Length, Ordered
 from kalta._profile import MatrixProfile
 from kalta._result import Result, axes, frame, times_at, x_axis
+from kalta._series import SeriesLike, one_series
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -120,9 +122,16 @@ class PanDiscords(Result):
         return ax
 
 
+def _lengths(windows: Iterable[Length], series: Ordered) -> list[int]:
+    given: Any = windows
+    if isinstance(windows, list | tuple) and not all(isinstance(each, int) for each in windows):
+        given = [series.window(each, "windows") for each in windows]
+    return as_integers(given, "windows")
+
+
 def pan_profile(
     series: SeriesLike,
-    windows: Iterable[int],
+    windows: Iterable[Length],
     *,
     normalize: bool = True,
     exclusion: int | None = None,
@@ -135,9 +144,10 @@ def pan_profile(
 
     A `time_budget` in seconds is shared among the lengths; each profile says how far it came.
     """
-    lengths, time = as_integers(windows, "windows"), time_of(series)
+    own = one_series(series)
+    lengths, time = _lengths(windows, own), own.time
     found = core.pan_profile(
-        as_series(series),
+        own.cut_at_holes(),
         lengths,
         as_bool(normalize, "normalize"),
         as_optional_int(exclusion, "exclusion"),
@@ -150,7 +160,7 @@ def pan_profile(
 
 def pan_discords(
     series: SeriesLike,
-    windows: Iterable[int],
+    windows: Iterable[Length],
     *,
     top: int = 1,
     normalize: bool = True,
@@ -163,7 +173,8 @@ def pan_discords(
 
     On the CPU most lengths cost a small part of a profile, and close lengths gain most.
     """
-    values, lengths = as_series(series), as_integers(windows, "windows")
+    own = one_series(series)
+    values, lengths = own.cut_at_holes(), _lengths(windows, own)
     found = core.pan_discords(
         values,
         lengths,
@@ -175,5 +186,5 @@ def pan_discords(
     window = np.repeat(lengths, [len(start) for start, _, _ in found])
     start, distance, neighbor = map(np.concatenate, zip(*found, strict=True))
     score = distance / np.sqrt(window)
-    together = PanDiscords(window, start, distance, score, neighbor, len(values), time_of(series))
+    together = PanDiscords(window, start, distance, score, neighbor, len(values), own.time)
     return together._select(np.argsort(-score, kind="stable"))

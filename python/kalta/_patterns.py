@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,10 +11,11 @@ import numpy as np
 from kalta._arguments import as_int, as_optional_float
 from kalta._core import patterns as core
 from kalta._devices import DeviceLike
-from kalta._input import Floats, Integers, SeriesLike, Time, Values, as_series, time_of
+from kalta._input import Floats, Integers, Time, Values
 from kalta._job import Progress, job
 from kalta._profile import MatrixProfile, as_profile
 from kalta._result import Result, axes, frame, times_at, x_axis
+from kalta._series import SeriesLike, one_series
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -134,16 +135,25 @@ def motifs(
     windows. Any two occurrences start more than half a window apart, and none holds a gap or lies
     mostly in a run of equal values.
     """
-    values, time = as_series(series), time_of(series)
+    own = one_series(series, ignore_times=not as_profile(profile).follows_times)
+    neighbors = np.where(profile.index < 0, -1, own.places(profile.index))
+    with_gaps = replace(
+        profile,
+        distance=own.spread(profile.distance, profile.window, np.inf),
+        index=own.spread(neighbors, profile.window, -1),
+    )
     found = core.motifs(
-        values,
-        as_profile(profile),
+        own.with_gaps(),
+        with_gaps,
         as_int(top, "top"),
         as_optional_float(radius, "radius"),
         job(device, threads, progress),
     )
-    each = [Motif(start, apart, within, times_at(time, start)) for start, apart, within in found]
-    return Motifs(each, profile.window, values, time)
+    each = [
+        Motif(own.positions(places), apart, within, times_at(own.time, own.positions(places)))
+        for places, apart, within in found
+    ]
+    return Motifs(each, profile.window, own.values, own.time)
 
 
 def discords(profile: MatrixProfile, *, top: int = 3) -> Discords:
@@ -163,4 +173,4 @@ def choose_window(series: SeriesLike) -> WindowChoice:
     Without a period, it is the lag at which the series has forgotten its past, kept between 32 and
     256 samples and to a tenth of the series.
     """
-    return WindowChoice(*core.choose_window(as_series(series)))
+    return WindowChoice(*core.choose_window(one_series(series).with_gaps()))

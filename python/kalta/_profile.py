@@ -11,9 +11,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from kalta._arguments import as_bool, as_int, as_optional_float, as_optional_int, as_path
 from kalta._core import profile as core
 from kalta._devices import DeviceLike
-from kalta._input import Floats, Integers, SeriesLike, Time, as_many, as_series, members, time_of
+from kalta._errors import InvalidArgument
+from kalta._input import Floats, Integers, Time
 from kalta._job import Progress, job
+from kalta._ordered import Length, Ordered
 from kalta._result import Result, axes, frame, times_at, x_axis
+from kalta._series import SeriesLike, many_series, one_series, warn_of_other_step
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -53,6 +56,8 @@ class MatrixProfile(Result):
     right_index: Integers | None = None
     time: Time = field(default=None, repr=False)
     """When each window starts, if the series had times."""
+    follows_times: bool = field(default=False, repr=False)
+    """Whether the times put the samples in another order, or showed holes."""
 
     def to_frame(self) -> DataFrame:
         """A pandas frame with a row for each window, indexed by time if the series had times."""
@@ -102,13 +107,19 @@ def _options(
     }
 
 
-def _result(fields: dict[str, Any], series: object) -> MatrixProfile:
-    return MatrixProfile(**fields, time=times_at(time_of(series), slice(len(fields["index"]))))
+def _result(fields: dict[str, Any], own: Ordered, other: Ordered) -> MatrixProfile:
+    """From the profile of the values with gaps, one with a window for each position."""
+    for name in ARRAYS:
+        if fields.get(name) is not None:
+            kept = own.per_window(fields[name], fields["window"])
+            fields[name] = other.positions(kept) if name.endswith("index") else kept
+    time = times_at(own.time, slice(len(fields["index"])))
+    return MatrixProfile(**fields, time=time, follows_times=own.follows_times)
 
 
 def matrix_profile(
     a: SeriesLike,
-    window: int,
+    window: Length,
     b: SeriesLike | None = None,
     *,
     normalize: bool = True,
@@ -118,6 +129,7 @@ def matrix_profile(
     left_right: bool = False,
     time_budget: float | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
+    ignore_times: bool = False,
     device: DeviceLike = None,
     threads: int | None = None,
     progress: Progress = False,
@@ -128,10 +140,12 @@ def matrix_profile(
     A window that holds NaN, infinity or a missing value has no neighbour and is nobody's. When
     normalised, a constant window is at distance 0 from another and sqrt(window) from any other.
     No window is nearer than the one named by more than 1e-6 (of the distance, if it is plain).
+    A series with times is put in their order, in which positions then count, and a window that
+    reaches across a hole in them has no neighbour either.
 
     Args:
         a, b: Lists, NumPy arrays, pandas or polars Series, or frames with one column of numbers.
-        window: The number of samples in a window; at least 3.
+        window: The number of samples in a window, at least 3; or a length of time, such as "1d".
         normalize: Compare shapes, by giving each window mean 0 and standard deviation 1. When
             false, the distance is plain Euclidean.
         k: How many neighbours each window gets. They may overlap each other.
@@ -141,13 +155,17 @@ def matrix_profile(
         left_right: For a self-join, also find the nearest earlier and the nearest later windows.
         time_budget: Stop after about so many seconds, with the nearest found by then.
         checkpoint: A file that keeps the job's state, so that the same call resumes it.
+        ignore_times: Take the samples as evenly spaced, in the order given.
         device: An id such as "cpu" or "cuda:0", or a Device. The default is the current device.
         threads: The most CPU threads to use. The default is all, or one for each tile on a cluster.
         progress: True for a bar on standard error, or a function that takes the share done.
         client: A dask.distributed Client, whose workers then share the job, each on its `device`.
     """
-    first, second = as_series(a, "a"), None if b is None else as_series(b, "b")
-    window = as_int(window, "window")
+    own = one_series(a, "a", ignore_times)
+    other = own if b is None else one_series(b, "b", ignore_times)
+    warn_of_other_step(own, other)
+    first, second = own.with_gaps(), None if b is None else other.with_gaps()
+    window = own.window(window)
     options = _options(normalize, k, exclusion, skip_constant, left_right, time_budget, checkpoint)
     if client is None:
         fields = core.matrix_profile(first, window, second, options, job(device, threads, progress))
@@ -157,18 +175,19 @@ def matrix_profile(
         fields = run_on_cluster(
             client, Join(first, second, window, options), device, threads, progress
         )
-    return _result(fields, a)
+    return _result(fields, own, other)
 
 
 def matrix_profiles(
     series: Sequence[SeriesLike] | SeriesLike,
-    window: int,
+    window: Length,
     *,
     normalize: bool = True,
     k: int = 1,
     exclusion: int | None = None,
     skip_constant: bool = False,
     left_right: bool = False,
+    ignore_times: bool = False,
     device: DeviceLike = None,
     threads: int | None = None,
     progress: Progress = False,
@@ -177,20 +196,22 @@ def matrix_profiles(
 
     Short series run side by side. The other arguments are those of matrix_profile.
     """
-    each = members(series)
+    each = many_series(series, "series", ignore_times)
+    windows = {one.window(window) for one in each} or {as_int(window, "window")}
+    if len(windows) > 1:
+        raise InvalidArgument(f"window is {window!r} but the series' steps differ; use a number")
     found = core.matrix_profiles(
-        as_many(each),
-        as_int(window, "window"),
+        [one.with_gaps() for one in each],
+        windows.pop(),
         _options(normalize, k, exclusion, skip_constant, left_right),
         job(device, threads, progress),
     )
-    has_times = time_of(series) is not None
-    return [_result(f, series if has_times else one) for f, one in zip(found, each, strict=True)]
+    return [_result(fields, one, one) for fields, one in zip(found, each, strict=True)]
 
 
 def mutual_profiles(
     a: SeriesLike,
-    window: int,
+    window: Length,
     b: SeriesLike,
     offset: int = 0,
     *,
@@ -198,6 +219,7 @@ def mutual_profiles(
     k: int = 1,
     exclusion: int | None = None,
     skip_constant: bool = False,
+    ignore_times: bool = False,
     device: DeviceLike = None,
     threads: int | None = None,
     progress: Progress = False,
@@ -207,12 +229,14 @@ def mutual_profiles(
     If the two are stretches of one series, and `b` starts `offset` points after `a`, an `exclusion`
     leaves out the pairs that it would in that series. The other arguments are matrix_profile's.
     """
+    first, second = one_series(a, "a", ignore_times), one_series(b, "b", ignore_times)
+    warn_of_other_step(first, second)
     of_a, of_b = core.mutual_profiles(
-        as_series(a, "a"),
-        as_int(window, "window"),
-        as_series(b, "b"),
-        as_int(offset, "offset"),
+        first.with_gaps(),
+        first.window(window),
+        second.with_gaps(),
+        int(first.places(as_int(offset, "offset"))),
         _options(normalize, k, exclusion, skip_constant),
         job(device, threads, progress),
     )
-    return MutualProfiles(_result(of_a, a), _result(of_b, b))
+    return MutualProfiles(_result(of_a, first, second), _result(of_b, second, first))

@@ -5,7 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kalta._errors import InvalidArgument
-from kalta._input import Values, as_array, as_many, members
+from kalta._frames import is_frame
+from kalta._input import Values, as_array
+from kalta._series import frame_columns, many_series, table_series
+
+# So few rows may really be series of a point or two.
+MOST_SHORT_SERIES = 8
 
 
 class Rows(NamedTuple):
@@ -18,33 +23,51 @@ class Rows(NamedTuple):
         return results[0] if self.is_single else results
 
 
-def is_frame(data: object) -> bool:
-    return hasattr(data, "columns")
+def is_list_of_series(data: Any) -> bool:
+    return isinstance(data, list | tuple) and (not data or np.ndim(data[0]) > 0)
 
 
-def _rows_of(data: Any, name: str) -> Rows:
-    if isinstance(data, list | tuple) and (not data or np.ndim(data[0]) > 0):
-        return Rows(as_many(data, name))
+def as_rows(data: Any, name: str, shortest: int) -> Values:
+    """One series, or one in each row. Many rows under `shortest` were surely meant as columns."""
     array = as_array(data, name)
     if array.ndim not in (1, 2):
         raise InvalidArgument(f"{name} has shape {array.shape}; use (series, samples)")
+    is_short = array.ndim == 2 and 0 < array.shape[1] < shortest
+    if is_short and len(array) > (2 if is_frame(data) else MOST_SHORT_SERIES):
+        raise InvalidArgument(
+            f"{name} has shape {array.shape}, which makes {len(array)} series of "
+            f"{'one point' if array.shape[1] == 1 else 'two points'}; if its columns are the "
+            "series, pass its transpose or give it times, and otherwise pass a list of its rows"
+        )
+    return array
+
+
+def _rows_of(data: Any, name: str, ignore_times: bool, shortest: int) -> Rows:
+    if (series := table_series(data, ignore_times)) is not None:
+        return Rows([each.values for each in series], is_single=len(series) == 1)
+    if is_list_of_series(data):
+        return Rows([each.values for each in many_series(data, name, ignore_times)])
+    array = as_rows(data, name, shortest)
     return Rows([array], is_single=True) if array.ndim == 1 else Rows(list(array))
 
 
-def one_or_many(data: Any, name: str) -> Rows:
+def one_or_many(data: Any, name: str, ignore_times: bool = False, shortest: int = 3) -> Rows:
     """As `many`, or one series, which may be a frame with one column of values."""
-    if is_frame(data) and len(columns := members(data, name)) == 1:
-        data = columns[0]
-    return _rows_of(data, name)
+    if is_frame(data) and len(getattr(data, "columns", ())) == 1 and table_series(data) is None:
+        data = frame_columns(data, name)[0].values
+    return _rows_of(data, name, ignore_times, shortest)
 
 
 def many(data: Any, name: str) -> list[Values]:
-    """A list of series of any lengths, or the rows of an array or a frame."""
-    rows = _rows_of(data, name)
+    """A list of series of any lengths, the rows of an array, or the series of a frame."""
+    rows = _rows_of(data, name, False, shortest=3 if is_frame(data) else 2)
     if rows.is_single:
         raise InvalidArgument(f"{name} is a single series; use (series, samples) or a list of them")
     return rows.series
 
 
-def optional_x(x: Any) -> list[Values]:
-    return [] if x is None else one_or_many(x, "x").series
+def with_x(x: Any, y: Any, name: str = "y") -> tuple[list[Values], Rows]:
+    """The series of `x` and `y`. Given an `x`, both keep the order that pairs them."""
+    if x is None:
+        return [], one_or_many(y, name)
+    return one_or_many(x, "x", ignore_times=True).series, one_or_many(y, name, ignore_times=True)

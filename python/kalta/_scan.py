@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from kalta._arguments import as_bool, as_float, as_int, as_optional_float
-from kalta._channels import Window, as_parts, as_window
+from kalta._channels import scanned
 from kalta._core import scan as core
 from kalta._devices import DeviceLike
 from kalta._input import Time, Values
 from kalta._job import Progress, job
+from kalta._ordered import Window, as_window
 from kalta._result import Result, axes, frame, times_at, x_axis
 
 if TYPE_CHECKING:
@@ -177,6 +178,7 @@ def scan(
     false_alarm_rate: float = 0.05,
     surrogates: int = 19,
     by_id: bool = False,
+    ignore_times: bool = False,
     time_budget: float | None = 10,
     device: DeviceLike = None,
     threads: int | None = None,
@@ -184,31 +186,34 @@ def scan(
 ) -> ScanResult:
     """Finds anomalies, motifs and regime changes, as the command `kalta scan` does.
 
-    `data` is a path, a Table, a frame, a dict of series, a series or an array of shape (rows,
-    channels). Its rows may be in any order of time and leave gaps. `window` is the length of the
-    motifs, in samples or as a time such as "1d"; with None each finds its own. Anomalies are sought
-    at all lengths.
+    `data` is a path or a list of them, a Table, a frame, a dict of series, a series or an array of
+    shape (rows, channels). Its rows may be in any order of time and leave gaps. `window` is the
+    length of the motifs, in samples or as a time such as "1d"; with None each finds its own.
+    Anomalies are sought at all lengths. The ids of a long table are channels, unless they are short
+    stretches of one series; `by_id` takes those apart too.
 
     What is normal is learnt from the `baseline` of good data, or else from `data` itself. Normal
     data has a significant anomaly with a chance of at most `false_alarm_rate`. Without a baseline
     the least typical stretches fill the list up to `top`. A series whose joins would take one core
     over `time_budget` seconds is matched more coarsely; None asks for the full scan.
     """
-    parts = as_parts(data, "data")
-    good = None if baseline is None else as_parts(baseline, "baseline")
+    by_id, read_times = as_bool(by_id, "by_id"), not as_bool(ignore_times, "ignore_times")
+    table, time = scanned(data, "data", by_id, read_times)
+    good, normal_time = None, time
+    if baseline is not None:
+        good, normal_time = scanned(baseline, "baseline", by_id, read_times)
     found = core.scan(
-        parts,
+        table,
         good,
         *as_window(window),
         as_int(top, "top"),
         as_int(motifs, "motifs"),
         as_int(surrogates, "surrogates"),
         as_float(false_alarm_rate, "false_alarm_rate"),
-        as_bool(by_id, "by_id"),
+        by_id,
         as_optional_float(time_budget, "time_budget"),
         job(device, threads, progress),
     )
-    time, normal_time = parts.time, (good or parts).time
     found["anomalies"] = [_anomaly(fields, time, normal_time) for fields in found["anomalies"]]
     found["motifs"] = [
         ScanMotif([Stretch(*_located(rows, time)) for rows in occurrences], *rest)

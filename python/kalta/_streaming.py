@@ -14,10 +14,11 @@ from kalta._arguments import as_bool, as_int, as_optional_int
 from kalta._core import mining as core
 from kalta._devices import DeviceLike
 from kalta._errors import InvalidArgument
-from kalta._input import Floats, Integers, SeriesLike, Values, as_series
+from kalta._input import Floats, Integers, Values
 from kalta._job import Progress, job
 from kalta._profile import MatrixProfile
 from kalta._result import Result, axes, check_pickle_version, frame
+from kalta._series import SeriesLike, as_series
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

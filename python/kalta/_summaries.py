@@ -10,9 +10,11 @@ import numpy as np
 from kalta._arguments import as_bool, as_float, as_int, as_optional_int
 from kalta._core import mining as core
 from kalta._devices import DeviceLike
-from kalta._input import Floats, Integers, SeriesLike, Time, as_many, as_series, members, time_of
+from kalta._input import Floats, Integers, Time
 from kalta._job import Progress, job
+from kalta._ordered import Length
 from kalta._result import Result, axes, frame, times_at
+from kalta._series import SeriesLike, many_series, one_series
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -94,7 +96,7 @@ class ConsensusMotif(Result):
 
 def mpdist(
     a: SeriesLike,
-    window: int,
+    window: Length,
     b: SeriesLike,
     *,
     share: float = 0.05,
@@ -110,10 +112,11 @@ def mpdist(
     `rank` from 0, or the greatest if fewer are finite. By default the rank is `share` of the points
     in both series, rounded up.
     """
+    first = one_series(a, "a")
     return core.mpdist(
-        as_series(a, "a"),
-        as_int(window, "window"),
-        as_series(b, "b"),
+        first.with_gaps(),
+        first.window(window),
+        one_series(b, "b").with_gaps(),
         as_float(share, "share"),
         as_optional_int(rank, "rank"),
         as_bool(normalize, "normalize"),
@@ -123,7 +126,7 @@ def mpdist(
 
 def snippets(
     series: SeriesLike,
-    window: int,
+    window: Length,
     *,
     top: int = 3,
     subwindow: int | None = None,
@@ -140,7 +143,8 @@ def snippets(
     mpdist, with `share`, `rank` and a window of `subwindow`. By default that is the whole snippet;
     half of it lets a snippet stand for its pattern at any phase. It runs on the CPU only.
     """
-    values, window = as_series(series), as_int(window, "window")
+    own = one_series(series)
+    values, window = own.cut_at_holes(), own.window(window)
     start, fraction, area, distances, nearest = core.snippets(
         values,
         window,
@@ -153,13 +157,13 @@ def snippets(
     )
     shapes = values[start[:, None] + np.arange(window)].astype(np.float64)
     distance = np.reshape(distances, (len(start), len(nearest)))
-    time = times_at(time_of(series), start)
+    time = times_at(own.time, start)
     return Snippets(start, fraction, area, shapes, distance, nearest, time)
 
 
 def consensus_motif(
     series: Any,
-    window: int,
+    window: Length,
     *,
     normalize: bool = True,
     device: DeviceLike = None,
@@ -171,13 +175,14 @@ def consensus_motif(
     `series` is a list of series of any lengths, the rows of an array or the columns of a frame. Of
     windows that tie, it is the one whose matches are nearest on average.
     """
-    each, window = as_many(series), as_int(window, "window")
+    members = many_series(series)
+    each = [one.cut_at_holes() for one in members]
+    window = members[0].window(window) if members else as_int(window, "window")
     central, radius, (start, distance) = core.consensus_motif(
         each, window, as_bool(normalize, "normalize"), job(device, threads, progress)
     )
     shapes = np.array([x[i : i + window] for x, i in zip(each, start, strict=True)], np.float64)
-    shared = time_of(series)
-    times = [time_of(one) if shared is None else shared for one in members(series)]
+    times = [one.time for one in members]
     has_times = all(time is not None for time in times)
     time = [time[i] for time, i in zip(times, start, strict=True)] if has_times else None
     return ConsensusMotif(central, int(start[central]), radius, start, distance, shapes, time)

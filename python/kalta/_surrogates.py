@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 from kalta._arguments import as_choice, as_int, as_optional_int
 from kalta._core import random as core
 from kalta._devices import DeviceLike
-from kalta._input import Floats, as_series
+from kalta._input import Floats
 from kalta._job import Progress, job
+from kalta._series import as_series
 
 # In the order of the library's SurrogateMethod.
 Method = Literal["shuffle", "block_shuffle", "iaaft", "iaaft_differences"]

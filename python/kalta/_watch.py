@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from kalta._arguments import as_float, as_optional_int
-from kalta._channels import Window, as_parts, as_window
+from kalta._channels import watched
 from kalta._core import scan as core
 from kalta._devices import DeviceLike
 from kalta._job import job
+from kalta._ordered import Window, as_window
 from kalta._result import Result
 
 
@@ -51,7 +52,7 @@ class Watch:
         self._job = job(device, threads)
         self._lock = threading.Lock()
         self._core = core.make_watch(
-            None if baseline is None else as_parts(baseline, "baseline"),
+            None if baseline is None else watched(baseline, "baseline"),
             *as_window(window),
             as_optional_int(history, "history"),
             as_float(false_alarm_rate, "false_alarm_rate"),
@@ -61,7 +62,7 @@ class Watch:
     def append(self, rows: Any) -> list[WatchEvent]:
         """Takes the next rows, in any form that scan takes, and returns the events they end."""
         with self._lock:
-            events, self.notes = self._core.append(as_parts(rows, "rows"), self._job)
+            events, self.notes = self._core.append(watched(rows, "rows"), self._job)
         return [WatchEvent(*fields) for fields in events]
 
     def finish(self) -> list[WatchEvent]:

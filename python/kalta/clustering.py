@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from kalta._arguments import as_bool, as_int, as_optional_float
 from kalta._core import clustering as core
 from kalta._devices import DeviceLike
-from kalta._input import Floats, Integers, as_series
+from kalta._input import Floats, Integers, as_values
 from kalta._job import Progress, job
 from kalta._result import Result, axes, frame
 from kalta._rows import many
@@ -62,7 +62,7 @@ def _arguments(
     initial_centroids: ArrayLike | None,
     initial_labels: ArrayLike | None,
 ) -> Any:
-    labels = [] if initial_labels is None else as_series(initial_labels, "initial_labels").tolist()
+    labels = [] if initial_labels is None else as_values(initial_labels, "initial_labels").tolist()
     return (
         many(rows, "rows"),
         as_int(k, "k"),

@@ -18,7 +18,7 @@ from kalta._arguments import as_float, as_int, as_optional_int
 from kalta._core import dimensionality as core
 from kalta._input import Floats
 from kalta._job import Progress, job
-from kalta._rows import one_or_many, optional_x
+from kalta._rows import one_or_many, with_x
 
 __all__ = [
     "paa",
@@ -73,8 +73,8 @@ def _simplify(
     threads: int | None,
     progress: Progress,
 ) -> Any:
-    batch = one_or_many(rows, "rows")
-    results = operation(batch.series, *settings, optional_x(x), job("cpu", threads, progress))
+    xs, batch = with_x(x, rows, "rows")
+    results = operation(batch.series, *settings, xs, job("cpu", threads, progress))
     return batch.shaped(results)
 
 

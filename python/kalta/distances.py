@@ -12,9 +12,10 @@ from numpy.typing import ArrayLike
 from kalta._arguments import as_choice, as_optional_int
 from kalta._core import distances as core
 from kalta._devices import DeviceLike
-from kalta._input import Floats, as_series
+from kalta._input import Floats
 from kalta._job import Progress, job
 from kalta._rows import many
+from kalta._series import as_series
 
 __all__ = ["Metric", "StepCost", "between", "distance", "pairwise"]
 

@@ -3,8 +3,9 @@
 from numpy.typing import ArrayLike
 
 from kalta._core import linalg as core
-from kalta._input import Floats
-from kalta._rows import many, one_or_many
+from kalta._errors import InvalidArgument
+from kalta._input import Floats, as_array
+from kalta._rows import one_or_many
 
 __all__ = ["least_squares"]
 
@@ -15,6 +16,9 @@ def least_squares(a: ArrayLike, b: ArrayLike) -> Floats:
     `b` is one series with a point for each row of `a`, or a batch of shape (series, samples) that
     gives an x in each row. That is the transpose of what numpy.linalg.lstsq takes and gives.
     """
-    batch = one_or_many(b, "b")
-    solutions = core.least_squares(many(a, "a"), batch.series)
+    matrix = as_array(a, "a")
+    if matrix.ndim != 2:
+        raise InvalidArgument(f"a has shape {matrix.shape}; use (equations, unknowns)")
+    batch = one_or_many(b, "b", ignore_times=True, shortest=1)
+    solutions = core.least_squares(list(matrix), batch.series)
     return solutions[0] if batch.is_single else solutions

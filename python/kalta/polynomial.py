@@ -9,7 +9,7 @@ from kalta._arguments import as_int
 from kalta._core import polynomial as core
 from kalta._input import Floats
 from kalta._job import Progress, job
-from kalta._rows import one_or_many, optional_x
+from kalta._rows import one_or_many, with_x
 
 __all__ = ["fit", "roots"]
 
@@ -27,9 +27,9 @@ def fit(
     `x` is None for 0, 1, 2..., one series for all, or one for each. The result is NaN if either
     holds NaN or infinity.
     """
-    batch = one_or_many(y, "y")
+    xs, batch = with_x(x, y)
     host = job("cpu", threads, progress)
-    fits = core.fit(optional_x(x), batch.series, as_int(degree, "degree"), host)
+    fits = core.fit(xs, batch.series, as_int(degree, "degree"), host)
     return fits[0] if batch.is_single else fits
 
 
@@ -40,5 +40,5 @@ def roots(
     progress: Progress = False,
 ) -> Any:
     """A complex array of the roots, by falling real part; a list of those for a batch."""
-    batch = one_or_many(coefficients, "coefficients")
+    batch = one_or_many(coefficients, "coefficients", shortest=1)
     return batch.shaped(core.roots(batch.series, job("cpu", threads, progress)))

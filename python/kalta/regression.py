@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from kalta._core import regression as core
 from kalta._job import Progress, job
 from kalta._result import Result, frame
-from kalta._rows import one_or_many, optional_x
+from kalta._rows import with_x
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -50,6 +50,6 @@ def linear(
     `x` is None for 0, 1, 2..., one series for all, or one for each. The result is NaN if x is
     constant or either holds NaN or infinity.
     """
-    batch = one_or_many(y, "y")
-    fields = core.linear(optional_x(x), batch.series, job("cpu", threads, progress))
+    xs, batch = with_x(x, y)
+    fields = core.linear(xs, batch.series, job("cpu", threads, progress))
     return Line(**{name: batch.shaped(values) for name, values in fields.items()})

@@ -9,10 +9,13 @@ from numpy.typing import ArrayLike
 
 from kalta._arguments import as_choice
 from kalta._core import regularization as core
-from kalta._input import Floats, Integers, Values, as_series, members
+from kalta._frames import is_frame
+from kalta._input import Floats, Integers, Values, as_values
 from kalta._job import Progress, job
 from kalta._result import Result
-from kalta._rows import is_frame, one_or_many
+from kalta._rows import one_or_many
+from kalta._series import frame_columns
+from kalta._table import Table
 
 __all__ = ["Aggregation", "Groups", "group_by"]
 
@@ -38,7 +41,7 @@ class Groups(Result):
 def _key_series(keys: Any) -> tuple[list[Any], bool]:
     """The series of keys, each in its own type, and whether the caller passed just one."""
     if is_frame(keys):
-        return [keys[name] for name in keys.columns], False
+        return [keys[name] for name in getattr(keys, "column_names", keys.columns)], False
     if isinstance(keys, list | tuple) and keys and np.ndim(keys[0]) > 0:
         return list(keys), False
     return (list(np.asarray(keys)), False) if np.ndim(keys) > 1 else ([keys], True)
@@ -51,9 +54,9 @@ def _as_numbers(key: Any) -> Values:
         array.dtype == object and all(isinstance(item, str) for item in array.flat)
     )
     if not is_text and array.dtype.kind not in "mM":
-        return as_series(key, "keys")
+        return as_values(key, "keys")
     ranks = np.unique(array, return_inverse=True)[1].reshape(array.shape)
-    return as_series(ranks if is_text else np.where(np.isnat(array), np.nan, ranks), "keys")
+    return as_values(ranks if is_text else np.where(np.isnat(array), np.nan, ranks), "keys")
 
 
 def group_by(
@@ -71,7 +74,10 @@ def group_by(
     infinite value gives NaN.
     """
     columns, is_single = _key_series(keys)
-    batch = one_or_many(members(values) if is_frame(values) else values, "values")
+    given: Any = values
+    if is_frame(values) or isinstance(values, Table):
+        given = [each.values for each in frame_columns(values, "values")]
+    batch = one_or_many(given, "values", ignore_times=True, shortest=1)
     aggregates, first, labels = core.group_by(
         [_as_numbers(column) for column in columns],
         batch.series,

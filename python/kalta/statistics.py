@@ -15,9 +15,10 @@ from numpy.typing import ArrayLike
 from kalta._arguments import as_bool, as_int, as_optional_int
 from kalta._batch import Batch, RowsLike, RunOptions
 from kalta._core import features as core
-from kalta._input import Floats, SeriesLike, Values, as_series
+from kalta._input import Floats, Values
 from kalta._job import job
 from kalta._result import Result
+from kalta._series import SeriesLike, as_series
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

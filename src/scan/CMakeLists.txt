@@ -2,9 +2,7 @@ target_sources(kalta_objects PRIVATE
   anomalies.cpp
   channels.cpp
   clock.cpp
-  clock_changes.cpp
   forecast.cpp
-  grid.cpp
   nearest.cpp
   notes.cpp
   patterns.cpp

@@ -4,35 +4,38 @@
 
 #include <algorithm>
 
-#include "io/text.hpp"
+#include "kalta/time_order.hpp"
+#include "table/text.hpp"
 #include "kalta/error.hpp"
 
 namespace kalta::scanning {
 namespace {
 
-void check_lengths(const Table& table) {
-  if (table.columns.empty()) throw InvalidArgument("scan: the table has no columns");
-  const std::int64_t rows = table.columns.front().values.size();
-  const auto check = [&](std::int64_t count, std::string_view what) {
-    if (count == rows) return;
-    throw InvalidArgument(
-        fmt::format("scan: there are {} values but {} {}; give one for each", rows, count, what));
-  };
-  for (const Column& column : table.columns) check(column.values.size(), "in another column");
-  if (!table.times.nanoseconds.empty()) check(std::ssize(table.times.nanoseconds), "times");
-  if (table.ids.empty()) return;
-  check(std::ssize(table.id_of_row), "ids");
-  for (const std::int64_t id : table.id_of_row) {
-    if (id >= 0 && id < std::ssize(table.ids)) continue;
-    throw InvalidArgument(fmt::format("scan: id_of_row holds {}; use places in ids", id));
+void note_gaps(const Grid& grid, bool has_unit, Notes& notes) {
+  std::int64_t count = 0;
+  std::int64_t before_longest = 0;
+  double longest = 0;
+  for (std::size_t i = 1; i < grid.rows.size(); ++i) {
+    const double length = tables::interval(grid.times[i - 1], grid.times[i]) / 1e9;
+    if (length >= 1.5 * grid.step->count()) ++count;
+    if (length > longest) before_longest = grid.rows[i - 1];
+    longest = std::max(longest, length);
   }
+  if (count == 0) return;
+  notes.push_back(fmt::format("The times have {}; the longest is {}, after row {}.", tables::counted(count, "gap"),
+                              has_unit ? format_duration(tables::Seconds(longest)) : fmt::format("{:.0f} steps", longest / grid.step->count()),
+                              before_longest));
 }
 
-bool ids_share_times(const Table& table) {
-  std::vector<std::int64_t> times = table.times.nanoseconds;
-  std::ranges::sort(times);
-  const auto distinct = std::unique(times.begin(), times.end()) - times.begin();
-  return 3 * distinct < 2 * std::ssize(times);
+void note_shared_samples(const Grid& grid, Notes& notes) {
+  const auto first = std::ranges::adjacent_find(grid.samples);
+  if (first == grid.samples.end()) return;
+  std::int64_t shared = 0;
+  for (std::size_t i = 1; i < grid.samples.size(); ++i)
+    shared += grid.samples[i] == grid.samples[i - 1] ? 1 : 0;
+  notes.push_back(fmt::format("Averaged {} with another of the same time step, first row {}.",
+                              tables::counted(shared, "row"),
+                              grid.rows[first - grid.samples.begin() + 1]));
 }
 
 // A logger that has stopped leaves no rows, so only the other ids can show it.
@@ -49,42 +52,52 @@ void extend_to_the_others(std::vector<Grid>& grids) {
 }  // namespace
 
 Channels::Channels(const Table& table, bool by_id, Notes& notes) : table_(table) {
-  check_lengths(table);
+  const tables::GridMaker maker(table);
   const std::int64_t columns = std::ssize(table.columns);
-  const bool is_split = table.ids.size() > 1 && (by_id || ids_share_times(table));
+  if (by_id && table.ids.empty()) throw InvalidArgument("scan: by_id is set but the table has no ids; name their column in id_column");
+  const bool is_split = table.ids.size() > 1 && (by_id || maker.ids_are_series());
   if (is_split) {
     notes.push_back(fmt::format("Each of the {} ids was scanned on its own.", table.ids.size()));
   } else if (table.ids.size() > 1) {
     notes.push_back(fmt::format(
-        "The rows of {} ids were taken as one series; --id-column scans each on its own.",
+        "The rows of {} ids follow on from each other, and were taken as one series; --id-column scans each on its own.",
         table.ids.size()));
   }
-  std::vector<std::vector<std::int64_t>> rows(is_split ? table.ids.size() : 1);
-  for (std::int64_t row = 0; row < table.columns.front().values.size(); ++row)
-    rows[is_split ? table.id_of_row[row] : 0].push_back(row);
   std::vector<Grid> grids;
-  for (std::vector<std::int64_t>& own : rows) {
-    grids.push_back(make_grid(std::move(own), table.times, grid_notes_.emplace_back()));
-    grids.back().is_among_others = is_split;
+  for (std::vector<std::int64_t>& own : maker.rows_of_series(is_split)) {
+    Notes& found = grid_notes_.emplace_back();
+    Grid& grid = grids.emplace_back(maker.grid_of(std::move(own), found));
+    grid.is_among_others = is_split;
+    if (!grid.is_steady) continue;
+    note_gaps(grid, table.steps.empty(), found);
+    note_shared_samples(grid, found);
   }
   extend_to_the_others(grids);
-  for (Grid& grid : grids) grids_.push_back(std::make_shared<const Grid>(std::move(grid)));
+  for (Grid& grid : grids) {
+    if (table.times.nanoseconds.empty()) grid.forget_times();
+    grids_.push_back(std::make_shared<const Grid>(std::move(grid)));
+  }
 
   for (std::int64_t i = 0; i < columns; ++i) {
     const std::string& name = table.columns[i].name;
     if (!is_split) channels_.push_back({name, i});
-    for (std::int64_t id = 0; is_split && id < std::ssize(table.ids); ++id)
-      channels_.push_back({table.ids[id] + (columns > 1 ? " " + name : ""), i, id});
+    if (!is_split) continue;
+    const std::vector<bool> has_it = ids_with_column(table, i);
+    for (std::int64_t id = 0; id < std::ssize(table.ids); ++id) {
+      if (has_it[id]) channels_.push_back({table.ids[id] + (columns > 1 ? " " + name : ""), i, id});
+    }
+    if (const auto count = std::ranges::count(has_it, true); count < std::ssize(has_it))
+      notes.push_back(fmt::format("Column {} has values for only {} of the ids.", tables::excerpt(name), count));
   }
   for (std::size_t i = 0; i < channels_.size(); ++i)
-    places_.emplace(io::lowercase(channels_[i].name), i);
+    places_.emplace(tables::lowercase(channels_[i].name), i);
 }
 
 std::vector<const Channel*> Channels::counterparts(const Channels& others) const {
   std::vector<const Channel*> found;
   for (const Channel& wanted : others.channels_) {
     const std::size_t place = found.size();
-    const auto named = places_.find(io::lowercase(wanted.name));
+    const auto named = places_.find(tables::lowercase(wanted.name));
     const bool is_in_place = place < channels_.size() && channels_[place].name == wanted.name;
     found.push_back(is_in_place              ? &channels_[place]
                     : named != places_.end() ? &channels_[named->second]

@@ -7,9 +7,12 @@
 
 #include "kalta/scan.hpp"
 #include "kalta/table.hpp"
-#include "scan/grid.hpp"
+#include "table/grid.hpp"
 
 namespace kalta::scanning {
+
+using tables::Grid;
+using tables::Notes;
 
 /// A table taken apart into its series.
 class Channels {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "scan/clock_changes.hpp"
+#include "table/clock_changes.hpp"
 
 namespace kalta::scanning {
 namespace {
@@ -21,7 +21,7 @@ std::vector<std::int64_t> possible_changes(const Grid& grid, double zone_seconds
     if (day == day_of(i - 1) || std::abs(day) > 100'000) continue;
     // An office has no rows before the Monday.
     for (double each = std::max(day_of(i - 1) + 1, day - 2); each <= day; ++each) {
-      if (clocks_may_change(std::llround(each * seconds_a_day) * 1'000'000'000))
+      if (tables::clocks_may_change(std::llround(each * seconds_a_day) * 1'000'000'000))
         samples.push_back(grid.samples[i]);
     }
   }
@@ -51,7 +51,7 @@ detect::Clock make_clock(const Grid& grid, const Timeline& timeline, double slot
   for (std::size_t i = 0; i < grid.rows.size(); ++i) {
     if (i > 0 && grid.samples[i] == grid.samples[i - 1]) continue;
     const double since =
-        grid.times[i] < origin ? -interval(grid.times[i], origin) : interval(origin, grid.times[i]);
+        grid.times[i] < origin ? -tables::interval(grid.times[i], origin) : tables::interval(origin, grid.times[i]);
     const std::int64_t slot =
         origin_slot + std::llround(std::clamp(since / 1e9 / slot_seconds, -1e18, 1e18));
     const auto next = std::find_if(grid.samples.begin() + i, grid.samples.end(),

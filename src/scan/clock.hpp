@@ -1,9 +1,11 @@
 #pragma once
 
 #include "detect/series.hpp"
-#include "scan/grid.hpp"
+#include "table/grid.hpp"
 
 namespace kalta::scanning {
+
+using tables::Grid;
 
 /// The length of a slot for rows `step` seconds apart: that step, or nearly, as a whole fraction of
 /// a day. So series with about the same step get the same slots.

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "io/text.hpp"
+#include "table/text.hpp"
 
 namespace kalta::scanning {
 
@@ -35,11 +35,11 @@ void note_examination(const detect::Channel& channel, const detect::Plan& plan, 
 }
 
 void note_blind_spots(const detect::Channel& channel, const Source& source, Notes& unexamined) {
-  const std::string name = io::excerpt(source.channel.name);
+  const std::string name = tables::excerpt(source.channel.name);
   const std::int64_t readings = mining::count_finite(channel.reference().values);
   if (readings < detect::fewest_to_judge) {
     unexamined.push_back(fmt::format("{} has only {}, too few to show what is normal", name,
-                                     io::counted(readings, "reading")));
+                                     tables::counted(readings, "reading")));
   }
   if (channel.outages.blind_share >= 0.02) {
     unexamined.push_back(fmt::format("{} has no readings for {:.0f}% of the time, in long gaps",
@@ -56,7 +56,7 @@ void merge_notes(const Tracks& tracks, Notes& notes) {
   for (const Source& source : tracks.sources) {
     for (const std::string& note : source.notes) {
       if (counts[note] < tracks.size()) {
-        notes.push_back(fmt::format("In {}: {}", io::excerpt(source.channel.name), note));
+        notes.push_back(fmt::format("In {}: {}", tables::excerpt(source.channel.name), note));
       } else if (&source == &tracks.sources.front()) {
         notes.push_back(note);
       }

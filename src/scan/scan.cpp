@@ -13,7 +13,7 @@
 #include "detect/peers.hpp"
 #include "detect/relations.hpp"
 #include "detect/threshold.hpp"
-#include "io/text.hpp"
+#include "table/text.hpp"
 #include "kalta/error.hpp"
 #include "mining/operation.hpp"
 #include "regimes/regimes.hpp"
@@ -239,7 +239,7 @@ class TableScan {
       result_.window = std::max(choices[lead_].window, scanning::shortest_window);
       result_.window_reason = scanning::reason_for(choices[lead_]);
       if (tracks_.size() > 1)
-        result_.window_reason += " in " + io::excerpt(tracks_.sources[lead_].channel.name);
+        result_.window_reason += " in " + tables::excerpt(tracks_.sources[lead_].channel.name);
     }
     result_.step = tracks_.sources[lead_].grid->step;
   }

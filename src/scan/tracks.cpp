@@ -8,7 +8,7 @@
 #include <set>
 
 #include "detect/robust.hpp"
-#include "io/text.hpp"
+#include "table/text.hpp"
 #include "kalta/error.hpp"
 #include "scan/channels.hpp"
 #include "scan/clock.hpp"
@@ -73,7 +73,7 @@ void note_missing_values(std::span<const double> column, const Grid& grid, Notes
   const auto first = std::ranges::find_if(grid.rows, is_missing);
   if (first == grid.rows.end()) return;
   notes.push_back(fmt::format("Values are missing or not finite in {}, first row {}.",
-                              io::counted(std::ranges::count_if(grid.rows, is_missing), "row"),
+                              tables::counted(std::ranges::count_if(grid.rows, is_missing), "row"),
                               *first));
 }
 
@@ -83,7 +83,7 @@ void check_readings(const detect::Channel& channel) {
     const std::int64_t good = mining::count_finite(channel.baseline->values);
     if (good < detect::fewest_to_judge) {
       throw Unfit{
-          fmt::format("has a baseline that is too short, with {}", io::counted(good, "reading")),
+          fmt::format("has a baseline that is too short, with {}", tables::counted(good, "reading")),
           fmt::format("it needs at least {}", detect::fewest_to_judge)};
     }
     // That a column has died is a finding.
@@ -91,7 +91,7 @@ void check_readings(const detect::Channel& channel) {
   }
   if (readings == 0) throw Unfit{"has no values, or only NaN", "use one with readings"};
   if (readings < fewest_readings) {
-    throw Unfit{fmt::format("is too short, with {}", io::counted(readings, "reading")),
+    throw Unfit{fmt::format("is too short, with {}", tables::counted(readings, "reading")),
                 fmt::format("it needs at least {}", fewest_readings)};
   }
   if (is_constant(channel.series.values)) {
@@ -223,6 +223,7 @@ Tracks make_tracks(const Table& table, const Table* baseline, bool by_id, ScanRe
     for (const std::string& note : notes) result.notes.push_back("In the baseline: " + note);
   }
 
+  result.unexamined = table.unread;
   Tracks tracks;
   TrackMaker maker(channels, good ? &*good : nullptr);
   std::string refusal;
@@ -231,7 +232,7 @@ Tracks make_tracks(const Table& table, const Table* baseline, bool by_id, ScanRe
     try {
       maker.add(channel, counterparts[i], tracks);
     } catch (const Unfit& unfit) {
-      result.unexamined.push_back(io::excerpt(channel.name) + ' ' + unfit.reason);
+      result.unexamined.push_back(tables::excerpt(channel.name) + ' ' + unfit.reason);
       if (refusal.empty())
         refusal =
             (counterparts.size() == 1 ? "the series " + unfit.reason : result.unexamined.back()) +
@@ -244,7 +245,7 @@ Tracks make_tracks(const Table& table, const Table* baseline, bool by_id, ScanRe
   const std::set<const Channel*> paired(counterparts.begin(), counterparts.end());
   for (const Channel& channel : good->all()) {
     if (!paired.contains(&channel))
-      result.unexamined.push_back(io::excerpt(channel.name) + " is in the baseline only");
+      result.unexamined.push_back(tables::excerpt(channel.name) + " is in the baseline only");
   }
   return tracks;
 }

@@ -5,9 +5,12 @@
 
 #include "detect/channel.hpp"
 #include "kalta/scan.hpp"
-#include "scan/grid.hpp"
+#include "table/grid.hpp"
 
 namespace kalta::scanning {
+
+using tables::Grid;
+using tables::Notes;
 
 /// Where one channel of the detector came from.
 struct Source {

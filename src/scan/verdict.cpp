@@ -6,7 +6,7 @@
 #include <array>
 
 #include "detect/event.hpp"
-#include "io/text.hpp"
+#include "table/text.hpp"
 
 namespace kalta {
 
@@ -50,7 +50,7 @@ std::string all_clear(const ScanResult& result) {
                          result.anomalies.front().score, result.threshold);
   if (!result.regime_changes.empty())
     caveat += (caveat.empty() ? "the data has " : " and the data has ") +
-              io::counted(std::ssize(result.regime_changes), "regime change");
+              tables::counted(std::ssize(result.regime_changes), "regime change");
   return caveat.empty() ? "Nothing unusual."
                         : "Nothing unusual for certain, though " + caveat + '.';
 }

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "core/host_memory.hpp"
-#include "io/text.hpp"
+#include "table/text.hpp"
 #include "kalta/error.hpp"
 #include "watch/alarm.hpp"
 #include "watch/baseline.hpp"
@@ -39,7 +39,7 @@ void add_rows(const Table& table, RecentRows& recent, const std::function<void()
   if (!fits) {
     throw InvalidArgument(
         fmt::format("watch: expected {} with a value, and perhaps a time, for each row",
-                    io::counted(std::max<std::int64_t>(recent.channels(), 1), "column")));
+                    tables::counted(std::max<std::int64_t>(recent.channels(), 1), "column")));
   }
   for (std::int64_t row = 0; row < rows; ++row) {
     recent.add(columns, table.times, row);
@@ -78,11 +78,11 @@ class Watch::State {
     has_baseline_ = true;
   }
 
-  WatchResult append(const Table& rows, const Execution& execution) {
+  WatchResult append(const Table& given, const Execution& execution) {
+    const Table rows = in_known_order(given);
     if (!recent_) {
       recent_.emplace(has_baseline_ ? names_.size() : rows.columns.size());
       has_times_ = !rows.times.nanoseconds.empty();
-      check_names(rows);
       names_.clear();
       for (const Column& column : rows.columns) names_.push_back(column.name);
     }
@@ -125,15 +125,18 @@ class Watch::State {
                                   longest_watched_window);
   }
 
-  // Other names are harmless, but not the same ones in other places.
-  void check_names(const Table& rows) const {
-    for (std::size_t i = 0; i < std::min(names_.size(), rows.columns.size()); ++i) {
-      const std::string& name = rows.columns[i].name;
-      if (name == names_[i] || std::ranges::find(names_, name) == names_.end()) continue;
-      throw InvalidArgument(fmt::format(
-          "watch: column {} has another place in the baseline; name the columns with --column",
-          io::excerpt(name)));
+  // Columns are paired by name, or if no name is shared, by place.
+  [[nodiscard]] Table in_known_order(const Table& given) const {
+    Table rows{given.columns, given.times};
+    const auto is_known = [&](const Column& column) { return std::ranges::count(names_, column.name) > 0; };
+    if (names_.size() != rows.columns.size() || std::ranges::none_of(rows.columns, is_known)) return rows;
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      const auto found = std::ranges::find(rows.columns.begin() + i, rows.columns.end(), names_[i], &Column::name);
+      if (found == rows.columns.end())
+        throw InvalidArgument(fmt::format("watch: column {} is missing; give the same columns each time", tables::excerpt(names_[i])));
+      std::swap(rows.columns[i], *found);
     }
+    return rows;
   }
 
   void check_history(std::int64_t window) const {
@@ -226,7 +229,7 @@ class Watch::State {
       result_.notes.push_back(
           fmt::format("From row {} on, watching {} of {} with a window of {} samples{}.",
                       recent_ ? rows.row(end - 1) + 1 : 0, standards.size(),
-                      io::counted(rows.channels(), "column"), window,
+                      tables::counted(rows.channels(), "column"), window,
                       step ? " (" + format_duration(*step * window) + ")" : ""));
     }
     window_ = window;

@@ -19,7 +19,7 @@ def limited(kind, size):
     ("start", "size", "cause"),
     [
         (b"1\n" * 99, 9 * GIB, "limit of 8 GiB"),
-        (b"1\n" * 99, 3 * GIB, "GB of memory"),
+        (b"1\n" * 2**21, 3 * GIB, "GB of memory"),
         (b"1," * 99, GIB // 2, "over 1 MiB long"),
         ((b"1," * 10_001 + b"\n") * 30, GIB // 2, "limit of 10000"),
     ],

@@ -52,7 +52,9 @@ def test_a_european_export_gives_the_same_answer(kalta):
         for t, v in zip(TIMES, readings(), strict=True)
     ]
     text = "\ufeffHalle 3\r\n\r\nDatum;Zeit;ID;Wert;Status\r\n" + "".join(rows)
-    assert scan(kalta, text.replace("Wert", "value")) == scan(kalta, plain_file())
+    found = scan(kalta, text.replace("Wert", "value"))
+    assert {**found, "notes": []} == scan(kalta, plain_file())
+    assert all(name in str(found["notes"]) for name in ("Halle 3", "'ID'", "'Status'"))
 
 
 def test_takes_the_window_in_time(kalta):

@@ -1,0 +1,64 @@
+#include "table/delimited/decoder.hpp"
+
+#include <fmt/core.h>
+#include <iconv.h>
+
+#include <array>
+#include <cerrno>
+
+#include "table/text.hpp"
+#include "kalta/error.hpp"
+
+namespace kalta::tables {
+
+Decoder::Decoder(const std::optional<std::string>& encoding) : encoding_(encoding.value_or("")) {
+  if (!encoding) return;
+  iconv_t converter = iconv_open("UTF-8", encoding_.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw InvalidArgument(
+        fmt::format("there is no encoding {}; `iconv --list` names them all", excerpt(encoding_)));
+  }
+  converter_.reset(converter, iconv_close);
+}
+
+std::string Decoder::decode(std::string bytes) {
+  if (!converter_) return bytes;
+  bytes.insert(0, waiting_);
+  std::string text;
+  std::array<char, 4096> piece{};
+  char* input = bytes.data();
+  std::size_t left = bytes.size();
+  for (bool is_cut_short = false; left > 0 && !is_cut_short;) {
+    char* output = piece.data();
+    std::size_t room = piece.size();
+    if (iconv(converter_.get(), &input, &left, &output, &room) == SIZE_MAX) {
+      if (errno == EILSEQ) refuse(decoded_ + bytes.size() - left);
+      is_cut_short = errno == EINVAL;
+    }
+    text.append(piece.data(), output);
+  }
+  decoded_ += bytes.size() - left;
+  waiting_.assign(input, left);
+  return text;
+}
+
+void Decoder::finish() const {
+  if (!waiting_.empty()) refuse(decoded_);
+}
+
+void Decoder::refuse(std::size_t position) const {
+  throw InvalidArgument(
+      fmt::format("byte {} is not valid {}; set --encoding to the right one", position, encoding_));
+}
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  consume(text, "\ufeff");
+  if (text.substr(0, 32).find('\0') != std::string_view::npos) {
+    throw InvalidArgument(
+        "this is neither UTF-8 text nor a format that Kalta knows; export it as CSV, or for UTF-16 "
+        "text set --encoding utf-16");
+  }
+  return text;
+}
+
+}  // namespace kalta::tables

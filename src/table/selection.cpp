@@ -1,0 +1,152 @@
+#include "table/selection.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "kalta/error.hpp"
+#include "table/cells/number.hpp"
+#include "table/cells/time_column.hpp"
+#include "table/sources/npy_format.hpp"
+#include "table/text.hpp"
+
+namespace kalta::tables {
+namespace {
+
+template <class T>
+void keep_of(std::vector<T>& values, std::span<const std::int64_t> rows) {
+  if (values.empty()) return;
+  std::vector<T> kept;
+  kept.reserve(rows.size());
+  for (const std::int64_t row : rows) kept.push_back(values[row]);
+  values = std::move(kept);
+}
+
+/// One end of a range of time.
+class Bound {
+ public:
+  Bound(const Table& table, const std::string& text, bool is_end, const ReadOptions& options) : table_(table) {
+    const std::string option = fmt::format("{} is {}", is_end ? "--to" : "--from", excerpt(text));
+    const std::optional<Number> number = parse_number(text);
+    const bool is_bare = number && number->unit.empty();
+    if (!table.steps.empty()) {
+      if (!is_bare) throw InvalidArgument(option + ", but the rows have step numbers and no times; use a number");
+      value_ = number->value;
+    } else if (table.times.nanoseconds.empty()) {
+      throw InvalidArgument(option + ", but the rows have no times; name their column with --time-column");
+    } else if (!read_timestamp(text, is_end, options, option)) {
+      if (table.times.has_dates || !number) {
+        throw InvalidArgument(fmt::format("{}; use a time such as {}", option,
+                                          table.times.has_dates ? "2024-01-31 or 2024-01-31T08:00" : "90s or 08:00:00"));
+      }
+      const double unit = is_bare ? 1 : parse_duration("1" + std::string(number->unit)).count();
+      value_ = std::round(number->value * unit * 1e9);
+    }
+  }
+
+  /// Negative for a row before it, and positive for one after.
+  [[nodiscard]] long double compare(std::int64_t row) const {
+    if (!table_.steps.empty()) return table_.steps[row] - value_;
+    return (has_zone_ ? table_.times.nanoseconds[row] : local_time(table_.times, row)) - value_;
+  }
+
+ private:
+  bool read_timestamp(const std::string& text, bool is_end, const ReadOptions& options, const std::string& option) {
+    TimeColumn column(table_.times.has_dates, Unit::row);
+    const bool is_year = table_.times.has_dates && text.size() == 4 && all_digits(text);
+    const std::optional<Timestamp> stamp = column.parse(is_year ? text + "-01" : text);
+    if (!stamp) return false;
+    column.add(stamp, text, 0);
+    if (column.needs_order() && !options.date_order && !column.proven_order())
+      throw InvalidArgument(option + ", which can be read in more than one order; write it as 2024-01-31");
+    std::vector<std::string> notes;
+    const std::int64_t time = std::move(column).finish(options.date_order, notes).nanoseconds.front();
+    if (time == no_time) return false;
+    has_zone_ = stamp->utc_offset != Timeline::no_zone;
+    value_ = time;
+    if (is_end && !stamp->clock) value_ += days_covered(*stamp->date, is_year, text.size() == 7) * nanoseconds_per_day - 1;
+    return true;
+  }
+
+  static std::int64_t days_covered(const WrittenDate& date, bool is_year, bool is_month) {
+    if (is_year) return ordinal_date(date.fields[0], 366) ? 366 : 365;
+    int days = is_month ? 31 : 1;
+    while (days > 28 && !midnight(date.fields[0], date.fields[1], days)) --days;
+    return days;
+  }
+
+  const Table& table_;
+  long double value_ = 0;
+  bool has_zone_ = false;
+};
+
+std::vector<bool> wanted_ids(const Table& table, const std::vector<std::string>& names) {
+  std::vector<bool> wanted(table.ids.size());
+  for (const std::string& name : names) {
+    const auto found = std::ranges::find(table.ids, name);
+    if (found == table.ids.end()) {
+      throw InvalidArgument(fmt::format("there is no id {}; {}", excerpt(name),
+                                        table.ids.empty() ? "name the column of ids with --id-column"
+                                                          : "use one such as " + excerpt(table.ids.front())));
+    }
+    wanted[found - table.ids.begin()] = true;
+  }
+  return wanted;
+}
+
+}  // namespace
+
+Column take(const Column& column, std::span<const std::int64_t> rows) {
+  const SeriesView& all = column.values;
+  const std::int64_t width = npy_code(all.dtype()).back() - '0';
+  const auto bytes = std::make_shared<std::vector<std::byte>>(rows.size() * width);
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    std::memcpy(bytes->data() + i * width, static_cast<const std::byte*>(all.data()) + rows[i] * all.byte_stride(), width);
+  return {column.name, SeriesView(bytes->data(), all.dtype(), std::ssize(rows), width), bytes};
+}
+
+void keep_rows(Table& table, std::span<const std::int64_t> rows) {
+  for (Column& column : table.columns) column = take(column, rows);
+  keep_of(table.times.nanoseconds, rows);
+  keep_of(table.times.utc_offsets, rows);
+  keep_of(table.steps, rows);
+  keep_of(table.id_of_row, rows);
+  std::vector<std::int64_t> places(table.ids.size(), -1);
+  std::vector<std::string> ids;
+  for (std::int64_t& id : table.id_of_row) {
+    if (places[id] < 0) {
+      places[id] = std::ssize(ids);
+      ids.push_back(std::move(table.ids[id]));
+    }
+    id = places[id];
+  }
+  table.ids = std::move(ids);
+}
+
+void select_rows(Table& table, const ReadOptions& options) {
+  if (!options.from && !options.to && options.ids.empty()) return;
+  std::optional<Bound> from;
+  std::optional<Bound> to;
+  if (options.from) from.emplace(table, *options.from, false, options);
+  if (options.to) to.emplace(table, *options.to, true, options);
+  const std::vector<bool> wanted = wanted_ids(table, options.ids);
+  std::vector<std::int64_t> rows;
+  for (std::int64_t row = 0; row < table.rows(); ++row) {
+    const bool is_in_range = (!from || from->compare(row) >= 0) && (!to || to->compare(row) <= 0);
+    if (is_in_range && (options.ids.empty() || wanted[table.id_of_row[row]])) rows.push_back(row);
+  }
+  if (rows.empty()) {
+    const auto& times = table.times.nanoseconds;
+    const auto [first, last] = std::ranges::minmax_element(times);
+    throw InvalidArgument(times.empty() ? "no row lies between --from and --to"
+                                        : fmt::format("no row lies between --from and --to; the times run from {} to {}",
+                                                      format_time(table.times, first - times.begin()),
+                                                      format_time(table.times, last - times.begin())));
+  }
+  if (std::ssize(rows) == table.rows()) return;
+  table.notes.push_back(fmt::format("Kept {} of {} rows as asked, from row {}. Results count only those.", rows.size(), table.rows(), rows.front()));
+  keep_rows(table, rows);
+}
+
+}  // namespace kalta::tables

@@ -1,1 +1,0 @@
-kalta_add_test(io text_test.cpp time_test.cpp)

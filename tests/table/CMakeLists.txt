@@ -1,0 +1,1 @@
+kalta_add_test(table text_test.cpp time_test.cpp)
