@@ -24,6 +24,11 @@ import kalta
 KINDS = ("one column", "8 columns", "17 digits", "long, 50 ids", "zones, quoted", "European")
 
 
+def time_format(kind: str) -> str:
+    special = {"zones, quoted": "%Y-%m-%dT%H:%M:%S%.3f+00:00", "European": "%d.%m.%Y %H:%M:%S"}
+    return special.get(kind, "%Y-%m-%d %H:%M:%S")
+
+
 def write(kind: str, rows: int, path: Path) -> None:
     noise = np.random.default_rng(1)
     ids = 50 if kind.startswith("long") else 1
@@ -34,14 +39,13 @@ def write(kind: str, rows: int, path: Path) -> None:
         columns["sensor"] = pl.Series([f"pump {i}" for i in range(ids)])[np.arange(rows) % ids]
     for i in range({"8 columns": 8, "17 digits": 3, "European": 3}.get(kind, 1)):
         columns[f"x{i}"] = 20 * np.sin(steps / 300) + noise.normal(50, 1, rows)
-    options: dict[str, Any] = {"datetime_format": "%Y-%m-%d %H:%M:%S", "float_precision": 3}
+    options: dict[str, Any] = {"datetime_format": time_format(kind), "float_precision": 3}
     if kind == "17 digits":
         options["float_precision"] = None
     elif kind == "zones, quoted":
-        options |= {"datetime_format": '%Y-%m-%dT%H:%M:%S%.3f+00:00', "quote_style": "non_numeric"}
+        options["quote_style"] = "non_numeric"
     elif kind == "European":
-        options |= {"datetime_format": "%d.%m.%Y %H:%M:%S", "float_precision": 2}
-        options |= {"separator": ";", "decimal_comma": True}
+        options |= {"float_precision": 2, "separator": ";", "decimal_comma": True}
     pl.DataFrame(columns).write_csv(path, **options)
 
 
@@ -50,18 +54,24 @@ def megabytes(field: str) -> float:
     return int(status.split(field + ":")[1].split()[0]) * 1024 / 1e6
 
 
+def read_with_polars(kind: str, path: str) -> pl.DataFrame:
+    """Given the format, polars is several times as fast as with try_parse_dates."""
+    is_european = kind == "European"
+    frame = pl.read_csv(path, separator=";" if is_european else ",", decimal_comma=is_european)
+    form = time_format(kind).replace("+00:00", "%:z")
+    return frame.with_columns(pl.col("time").str.to_datetime(form, cache=kind.startswith("long")))
+
+
 def read(reader: str, kind: str, path: str, threads: int) -> dict[str, float]:
-    """In the child: the median time of five, the first one's peak, and sums to compare."""
-    european: dict[str, Any] = {"separator": ";", "decimal_comma": True}
-    options = european if kind == "European" else {}
+    """In the child: the median time of three, the first one's peak, and sums to compare."""
     before, seconds, peak = megabytes("VmRSS"), [], 0.0
-    for _ in range(5):
+    for _ in range(3):
         result: Any = None
         start = time.perf_counter()
         if reader == "kalta":
             result = kalta.read_table(path, threads=threads)
         else:
-            result = pl.read_csv(path, try_parse_dates=True, **options)
+            result = read_with_polars(kind, path)
         seconds.append(time.perf_counter() - start)
         peak = peak or megabytes("VmHWM") - before
     if reader == "kalta":
@@ -83,7 +93,7 @@ def in_child(threads: int, *arguments: object) -> Any:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=4_000_000)
+    parser.add_argument("--rows", type=int, default=3_000_000)
     parser.add_argument("--threads", type=int, nargs="+", default=[len(os.sched_getaffinity(0))])
     parser.add_argument("--child", nargs=3, help=argparse.SUPPRESS)
     add_chart_option(parser)
@@ -101,7 +111,9 @@ def main() -> None:
             write(kind, arguments.rows, path)
             size = path.stat().st_size / 1e6
             for threads in arguments.threads:
-                own, peer = (in_child(threads, reader, kind, path) for reader in ("kalta", "polars"))
+                own, peer = (
+                    in_child(threads, reader, kind, path) for reader in ("kalta", "polars")
+                )
                 if (own["sum"], own["last"]) != (peer["sum"], peer["last"]):
                     raise SystemExit(f"the readers disagree on {kind}: {own}, {peer}")
                 speeds = [round(size / each["seconds"]) for each in (own, peer)]

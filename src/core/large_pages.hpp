@@ -20,10 +20,16 @@ inline void prefer_large_pages([[maybe_unused]] std::span<double> memory) {
 #endif
 }
 
+/// The same for the room that a vector is given.
+template <class T>
+void reserve_large(std::vector<T>& values, std::int64_t size) {
+  values.reserve(size);
+  prefer_large_pages({reinterpret_cast<double*>(values.data()), values.capacity() * sizeof(T) / sizeof(double)});
+}
+
 inline std::vector<double> large_vector(std::int64_t size, double value = 0) {
   std::vector<double> values;
-  values.reserve(size);
-  prefer_large_pages({values.data(), values.capacity()});
+  reserve_large(values, size);
   values.resize(size, value);
   return values;
 }

@@ -42,7 +42,10 @@ inline bool is_one_of(std::string_view text, std::initializer_list<std::string_v
 
 /// Removes `prefix` from the front of `text`, if it is there.
 constexpr bool consume(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
+  if (text.size() < prefix.size()) return false;
+  for (std::size_t i = 0; i < prefix.size(); ++i) {
+    if (text[i] != prefix[i]) return false;
+  }
   text.remove_prefix(prefix.size());
   return true;
 }

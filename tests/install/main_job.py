@@ -2,9 +2,12 @@
 
 import re
 import subprocess
+import tempfile
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 import kalta
 
@@ -13,6 +16,10 @@ series[7000:7100] = series[1000:1100]
 assert kalta.matrix_profile(series, 100).index[1000] == 7000
 
 core = Path(kalta.__file__).parent / "_core"
+with tempfile.NamedTemporaryFile() as file:
+    pq.write_table(pa.table({"v": series}), file.name)
+    assert np.array_equal(kalta.read_table(file.name).columns["v"], series)
+    subprocess.run([core / "bin" / "kalta", "inspect", file.name], check=True, capture_output=True)
 assert (core / "profile.pyi").exists()
 assert (core.parent / "py.typed").exists()
 for binary in [*core.glob("*.so"), core / "bin" / "kalta"]:

@@ -21,6 +21,7 @@ def test_the_files_of_a_wheel_work_on_their_own(tmp_path):
     first = tmp_path / "first"
     shutil.copytree(ROOT / "python/kalta", first / "kalta", ignore=shutil.ignore_patterns("_core"))
     run("cmake", "--install", ROOT / "build/release", "--component", "python", "--prefix", first)
+    (first / "pyarrow").symlink_to(Path(sysconfig.get_path("purelib"), "pyarrow"))
     # Without its site module, Python does not see the package that is installed in .venv.
     python = sys.executable, "-S"
     folders = f"{first.rename(tmp_path / 'moved')}:{sysconfig.get_path('purelib')}"

@@ -1,1 +1,1 @@
-kalta_add_test(table text_test.cpp time_test.cpp)
+kalta_add_test(table roles_test.cpp text_test.cpp time_test.cpp)

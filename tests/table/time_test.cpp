@@ -43,6 +43,20 @@ TEST(ReadTimes, KnowsTheCommonSpellings) {
       {"January 31st, 2024 at 8 PM", "2024-01-31T20:00:00"},
       {"Wed, 31 Jan 2024 20:05:09 GMT", "2024-01-31T20:05:09Z"},
       {"Wed Jan 31 20:05:09 2024", "2024-01-31T20:05:09"},
+      {"2024-01-31T08-05:00", "2024-01-31T08:00:00-05:00"},
+      {"2024-01-31T08-05", "2024-01-31T08:00:00-05:00"},
+      {"2024-01-31T08Z", "2024-01-31T08:00:00Z"},
+      {"2024-01-31T08:30.5", "2024-01-31T08:30:30"},
+      {"2024-01-31T08.25", "2024-01-31T08:15:00"},
+      {"2024-01-31T20-05-09", "2024-01-31T20:05:09"},
+      {"20240131T0830,5", "2024-01-31T08:30:30"},
+      {"2024-W05-3", "2024-01-31T00:00:00"},
+      {"2020W537T20:05", "2021-01-03T20:05:00"},
+      {"2025-W01", "2024-12-30T00:00:00"},
+      {"2024-366T20:05", "2024-12-31T20:05:00"},
+      {"2024031T2005", "2024-01-31T20:05:00"},
+      {"2024Q3", "2024-07-01T00:00:00"},
+      {"31.01.2024 20:00 - 31.01.2024 21:00", "2024-01-31T20:00:00"},
       {"31/Jan/2024:20:05:09 +0000", "2024-01-31T20:05:09Z"},
   };
   for (const auto& [written, meant] : cases) {
@@ -80,6 +94,27 @@ TEST(ReadTimes, JoinsADateColumnAndAClockColumn) {
 
 TEST(ReadTimes, CarriesAClockPastMidnight) {
   EXPECT_THAT(times_of("23:59:59,1\n00:00:01,5\n"), ElementsAre("PT86399S", "PT86401S"));
+}
+
+TEST(ReadTimes, TellsMinutesAndSecondsFromHours) {
+  EXPECT_THAT(times_of("59:59.5,1\n00:00.0,5\n"), ElementsAre("PT3599.5S", "PT3600S"));
+  EXPECT_THAT(times_of("10:30,1\n31:00,5\n"), ElementsAre("PT630S", "PT1860S"));
+  EXPECT_THAT(times_of("t (mm:ss),v\n10:30,1\n10:31,5\n"), ElementsAre("PT630S", "PT631S"));
+  EXPECT_THAT(times_of("10:30,1\n10:31,5\n"), ElementsAre("PT37800S", "PT37860S"));
+  EXPECT_THAT(parse_table("10:30,1\n10:31,5\n").notes, Contains(HasSubstr("mm:ss")));
+  EXPECT_THAT(times_of("01:00:00,1\n100:00:00,5\n"), ElementsAre("PT3600S", "PT360000S"));
+}
+
+TEST(ReadTimes, KeepsARange) {
+  const std::string text = "2024-01-31T23:00+01:00,1\n2024-02-01T00:30+01:00,5\n2024-02-01T23:00+01:00,2\n2024-03-01T00:00+01:00,3\n";
+  EXPECT_EQ(times_of(text, {.from = "2024-02-01"}).size(), 3);
+  EXPECT_EQ(times_of(text, {.from = "2024-02-01T00:00Z"}).size(), 2);
+  EXPECT_EQ(times_of(text, {.to = "2024-02-01"}).size(), 3);
+  EXPECT_EQ(times_of(text, {.from = "2024-02", .to = "2024-02"}).size(), 2);
+  EXPECT_THAT(times_of("t (s),v\n30,1\n60,5\n90,2\n", {.from = "1min", .to = "75"}), ElementsAre("PT60S"));
+  EXPECT_THAT(refusal(text, {.from = "2025"}), HasSubstr("the times run from 2024-01-31T23:00"));
+  EXPECT_THAT(refusal(text, {.to = "soon"}), HasSubstr("--to is 'soon'"));
+  EXPECT_THAT(refusal("1\n5\n", {.to = "2024"}), HasSubstr("no times"));
 }
 
 TEST(ReadTimes, OrdersZonedTimesByUtc) {

@@ -34,9 +34,13 @@ ColumnReader::ColumnReader(const ColumnPlan& plan) : plan_(&plan) {
 }
 
 bool ColumnReader::add_if_time(std::string_view cell, std::int64_t line) {
-  const std::optional<Timestamp> stamp = times_->parse(cell);
-  if (!stamp) return false;
-  times_->add(stamp, cell, line);
+  // The rows of a long file share their times.
+  if (cell != last_cell_) {
+    last_stamp_ = times_->parse(cell);
+    last_cell_ = cell;
+  }
+  if (!last_stamp_) return false;
+  times_->add(last_stamp_, cell, line);
   if (labels_) labels_->add(cell);
   return true;
 }

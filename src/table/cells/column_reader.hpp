@@ -57,6 +57,8 @@ class ColumnReader {
   std::optional<NumberColumn> numbers_;
   std::optional<TimeColumn> times_;
   std::optional<LabelColumn> labels_;
+  std::string last_cell_;
+  std::optional<Timestamp> last_stamp_;
 };
 
 /// Reads a column of a typed source whose cells are text, and which may hold numbers or times.

@@ -28,10 +28,13 @@ void LabelColumn::forget_free_text() {
 
 void LabelColumn::add(std::string_view cell) {
   if (is_forgotten_) return;
-  const bool repeats = rows_ > 0 && cell == distinct_[(*this)[rows_ - 1]];
-  const std::size_t before = distinct_.size();
-  add_place(repeats ? (*this)[rows_ - 1] : place_of(cell));
-  if (distinct_.size() > before) forget_free_text();
+  // Ids mostly repeat or take turns.
+  const std::size_t last = rows_ > 0 ? (*this)[rows_ - 1] : 0;
+  for (const std::size_t likely : {last + 1, last}) {
+    if (likely < distinct_.size() && cell == distinct_[likely]) return add_place(likely);
+  }
+  add_place(place_of(cell));
+  forget_free_text();
 }
 
 void LabelColumn::append(const LabelColumn& later) {
@@ -39,7 +42,10 @@ void LabelColumn::append(const LabelColumn& later) {
   if (is_forgotten_) return;
   std::vector<std::int32_t> places;
   for (const std::string& label : later.distinct_) places.push_back(place_of(label));
-  for (std::int64_t row = 0; row < later.rows_; ++row) add_place(places[later[row]]);
+  rows_ += later.rows_;
+  if (distinct_.size() > 1) places_.resize(rows_);
+  for (std::int64_t row = 0; row < later.rows_ && distinct_.size() > 1; ++row)
+    places_[rows_ - later.rows_ + row] = places[later[row]];
   forget_free_text();
 }
 

@@ -38,27 +38,31 @@ std::vector<Integer> as_integers(const std::vector<double>& values,
 }  // namespace
 
 void NumberColumn::add(std::string_view cell, std::int64_t line) {
+  if (Number number; parse_short_decimal(cell, number)) return add_number(number, cell, line);
   const std::optional<Number> number = parse_number(cell);
   if (!number) return add_other(cell, line);
-  double value = number->value;
-  if (std::isfinite(value)) {
-    if (numbers_++ == 0) {
-      unit_ = number->unit;
-      first_number_.add(cell, line);
+  if (!std::isfinite(number->value)) return values_.push_back(number->value);
+  if (std::abs(number->value) >= exact_limit) keep_exact(cell);
+  add_number(*number, cell, line);
+}
+
+[[gnu::always_inline]] inline void NumberColumn::add_number(const Number& number, std::string_view cell, std::int64_t line) {
+  double value = number.value;
+  if (numbers_++ == 0) {
+    unit_ = number.unit;
+    first_number_.add(cell, line);
+  }
+  if (number.unit.size() + unit_.size() > 0 && number.unit != unit_) other_unit_.add(cell, line);
+  if (number.ambiguous && decimal_ == 0) {
+    if (doubtful_marks_.size() < values_.size()) doubtful_marks_.resize(values_.size());
+    doubtful_marks_.push_back(number.decimal);
+    doubtful_.add(cell, line);
+  } else if (number.decimal != decimal_ && number.decimal != 0) {
+    if (number.ambiguous) {
+      value = as_thousands(value);
+    } else {
+      adopt_decimal(number.decimal, {1, line, std::string(cell)});
     }
-    if (number->unit != unit_) other_unit_.add(cell, line);
-    if (number->ambiguous && decimal_ == 0) {
-      if (doubtful_marks_.size() < values_.size()) doubtful_marks_.resize(values_.size());
-      doubtful_marks_.push_back(number->decimal);
-      doubtful_.add(cell, line);
-    } else if (number->decimal != decimal_ && number->decimal != 0) {
-      if (number->ambiguous) {
-        value = as_thousands(value);
-      } else {
-        adopt_decimal(number->decimal, {1, line, std::string(cell)});
-      }
-    }
-    if (std::abs(value) >= exact_limit) keep_exact(cell);
   }
   values_.push_back(value);
 }

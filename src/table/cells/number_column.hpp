@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/large_pages.hpp"
 #include "table/cells/number.hpp"
 #include "table/cells/tally.hpp"
 #include "table/raw_table.hpp"
@@ -25,12 +26,13 @@ class NumberColumn {
   void add(std::string_view cell, std::int64_t line);
   /// Adds the rows of a later piece of the text.
   void append(const NumberColumn& later, std::int64_t lines_before);
-  void reserve(std::int64_t rows) { values_.reserve(rows); }
+  void reserve(std::int64_t rows) { detail::reserve_large(values_, rows); }
 
   /// Gives the column its values, unless it holds text.
   void finish(RawColumn& column, Unit unit) &&;
 
  private:
+  void add_number(const Number& number, std::string_view cell, std::int64_t line);
   void add_other(std::string_view cell, std::int64_t line);
   void adopt_decimal(char mark, const Tally& evidence);
   void keep_exact(std::string_view cell);

@@ -8,6 +8,7 @@
 
 #include "table/cells/calendar.hpp"
 #include "table/text.hpp"
+#include "core/large_pages.hpp"
 #include "kalta/error.hpp"
 
 namespace kalta::tables {
@@ -116,7 +117,7 @@ void TimeColumn::append(const TimeColumn& later, std::int64_t lines_before) {
 }
 
 void TimeColumn::reserve(std::int64_t rows) {
-  times_.nanoseconds.reserve(rows);
+  detail::reserve_large(times_.nanoseconds, rows);
   if (!times_.utc_offsets.empty()) times_.utc_offsets.reserve(rows);
 }
 

@@ -39,23 +39,34 @@ class Scanner {
   }
 
  private:
-  // Most large files are in this form, which needs no search for its fields.
+  // Most large files start each time as 2024-01-31 08:00:00 or 31.01.2024 08:00:00 do, which needs no
+  // search for the fields.
   void scan_common_start() {
-    constexpr std::string_view form = "0000-00-00 00:00:00";
-    if (text_.size() < form.size() || text_[4] != '-' || text_[7] != '-' || text_[13] != ':' ||
-        text_[16] != ':' || (text_[10] != ' ' && text_[10] != 'T') || next_is_digit(form.size()))
+    constexpr std::size_t length = 19;
+    if (text_.size() < length || text_[13] != ':' || text_[16] != ':' ||
+        (text_[10] != ' ' && text_[10] != 'T') || next_is_digit(length))
       return;
-    bool are_digits = true;
-    const auto pair = [&](int at) {
-      are_digits &= is_digit(text_[at]) & is_digit(text_[at + 1]);
-      return (text_[at] - '0') * 10 + text_[at + 1] - '0';
-    };
-    const std::array fields{pair(0) * 100 + pair(2), pair(5), pair(8), pair(11), pair(14), pair(17)};
-    if (!are_digits || fields[4] > 59 || fields[5] > 60) return;
-    fields_ = {{{fields[0], 4}, {fields[1], 2}, {fields[2], 2}}};
+    const bool is_year_first = is_digit(text_[2]);
+    const char mark = text_[is_year_first ? 4 : 2];
+    if ((mark != '-' && mark != '/' && mark != '.') || text_[is_year_first ? 7 : 5] != mark) return;
+    constexpr std::array<std::array<int, 7>, 2> starts{{{0, 3, 6, 8, 11, 14, 17}, {0, 2, 5, 8, 11, 14, 17}}};
+    std::array<int, 7> pairs{};
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+      const unsigned tens = text_[starts[is_year_first][i]] - '0';
+      const unsigned ones = text_[starts[is_year_first][i] + 1] - '0';
+      if (tens > 9 || ones > 9) return;
+      pairs[i] = static_cast<int>(tens * 10 + ones);
+    }
+    if (pairs[5] > 59 || pairs[6] > 60) return;
+    if (is_year_first) {
+      fields_ = {{{pairs[0] * 100 + pairs[1], 4}, {pairs[2], 2}, {pairs[3], 2}}};
+    } else {
+      fields_ = {{{pairs[0], 2}, {pairs[1], 2}, {pairs[2] * 100 + pairs[3], 4}}};
+    }
     field_count_ = 3;
-    text_.remove_prefix(form.size());
-    set_clock(fields[3], fields[4], fields[5], nanoseconds_per_second);
+    dotted_ = mark == '.';
+    text_.remove_prefix(length);
+    set_clock(pairs[4], pairs[5], pairs[6], nanoseconds_per_second);
   }
 
   bool scan_piece() {

@@ -106,7 +106,8 @@ char find_separator(std::string_view text, const ReadOptions& options) {
   std::size_t most = 0;
   for (const char separator : {'\t', ';', '|', ',', ' '}) {
     const std::size_t bytes = readable_bytes(sample_records(text, separator), separator);
-    if (bytes > most) {
+    // Spaces split at tabs too, and may find a number more in a title.
+    if (bytes > (separator == ' ' ? most + most / 4 : most)) {
       most = bytes;
       best = separator;
     }

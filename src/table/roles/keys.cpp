@@ -7,6 +7,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "core/large_pages.hpp"
 #include "kalta/error.hpp"
 #include "table/roles/column_names.hpp"
 #include "table/roles/row_sample.hpp"
@@ -211,6 +212,12 @@ Key find_key(const RawTable& table, std::span<const Summary> summaries, std::spa
 void name_series(const RawTable& table, const Key& key, Table& result) {
   if (key.columns.empty()) return;
   std::vector<std::int64_t>& places = result.id_of_row;
+  detail::reserve_large(places, table.rows);
+  if (const auto& labels = table.columns[key.columns.front()].labels; labels && key.columns.size() == 1) {
+    result.ids = labels->distinct();
+    for (std::int64_t row = 0; row < table.rows; ++row) places.push_back((*labels)[row]);
+    return;
+  }
   places.assign(table.rows, 0);
   result.ids = {""};
   for (const std::size_t i : key.columns) {

@@ -32,7 +32,10 @@ std::string reason_for(Rank rank) {
   return reasons.at(static_cast<int>(rank));
 }
 
-bool counts_rows(const RawColumn& column, const Summary& summary, bool is_first) {
+bool counts_rows(const RawColumn& column, const Summary& summary, const Setting& setting) {
+  const bool is_first = setting.is_first;
+  // A frame's index has no name, and may have been filtered and sorted.
+  if (is_first && setting.has_names && column.name.empty() && summary.is_whole && summary.rises + summary.falls == summary.steps) return true;
   if (summary.values < 3) return names_index(column.name) && summary.is_whole;
   // It may start again, as the number of a packet does.
   const bool counts_by_one = summary.rises_by_one + summary.falls == summary.steps && summary.is_ordered() && summary.rises > 0;
@@ -61,7 +64,7 @@ std::optional<ColumnRole> role_by_content(const RawColumn& column, const Summary
   if (lowercase(name) == "value" || summary.values == 0) return std::nullopt;
   if (column.is_distant_time || (names_time(name) && is_recent_epoch(summary.greatest) && is_recent_epoch(summary.least)))
     return as(Role::time, "holds other times than those that order the rows");
-  if (counts_rows(column, summary, setting.is_first)) return as(Role::counter, "counts the rows");
+  if (counts_rows(column, summary, setting)) return as(Role::counter, "counts the rows");
   const bool is_clock_name = names_step(name) ? name.size() > 2 : names_time(name) && time_unit_of(name);
   if (is_clock_name && summary.is_ordered() && (names_step(name) || summary.is_uniform()))
     return as(Role::time, setting.has_times ? "holds other times than those that order the rows" : "holds times that repeat");

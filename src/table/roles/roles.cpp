@@ -190,7 +190,7 @@ class RoleFinder {
 
   // Returns the columns of readings.
   std::vector<std::size_t> judge_other_columns() {
-    Setting setting{raw_.rows, !choices_.times.columns().empty(), true};
+    Setting setting{raw_.rows, !choices_.times.columns().empty(), raw_.is_written && !raw_.columns.back().name.empty(), true};
     std::vector<std::size_t> readings;
     std::vector<std::size_t> other_numbers;
     for (std::size_t i = 0; i < summaries_.size(); ++i) {

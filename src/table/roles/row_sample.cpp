@@ -24,7 +24,7 @@ Groups numbered(std::size_t size, Code code) {
 
 // Whole stretches of time keep the rows that share a time, or take turns, together.
 std::vector<std::int64_t> rows_of_stretches(std::int64_t rows, std::span<const std::int64_t> times) {
-  constexpr std::int64_t most_rows = 100'000;
+  constexpr std::int64_t most_rows = 60'000;
   constexpr std::int64_t stretches = 8;
   constexpr std::int64_t probes = 1 << 14;
   const auto time_of = [&](std::int64_t row) { return times.empty() ? row : times[row]; };
@@ -43,9 +43,13 @@ std::vector<std::int64_t> rows_of_stretches(std::int64_t rows, std::span<const s
     const std::int64_t first = i * (probes - 1 - width) / (stretches - 1);
     ranges.at(i) = {quantiles[first], quantiles[first + width]};
   }
+  std::optional<std::int64_t> last_time;
+  bool is_within = false;
   for (std::int64_t row = 0; row < rows && std::ssize(chosen) < 10 * most_rows; ++row) {
     const std::int64_t time = time_of(row);
-    if (std::ranges::any_of(ranges, [&](auto range) { return time >= range.first && time <= range.second; })) chosen.push_back(row);
+    if (time != last_time) is_within = std::ranges::any_of(ranges, [&](auto range) { return time >= range.first && time <= range.second; });
+    last_time = time;
+    if (is_within) chosen.push_back(row);
   }
   return chosen;
 }
@@ -58,7 +62,7 @@ class Walk {
   void add(std::int64_t group, std::int64_t time, double value, bool counts_for_pace) {
     Last& last = last_[group];
     const double step = last.rows++ > 0 ? interval(last.time, time) : NAN;
-    if (last.rows > 2 && counts_for_pace) {
+    if (step > 0 && last.step > 0 && counts_for_pace) {
       ++steps_;
       steady_steps_ += std::abs(step - last.step) < step / 4 ? 1 : 0;
     }
@@ -66,7 +70,7 @@ class Walk {
       ++moves_;
       distance_ += move;
     }
-    last = {last.rows, time, step, std::isfinite(value) ? value : last.value};
+    last = {last.rows, time, step > 0 ? step : last.step, std::isfinite(value) ? value : last.value};
     if (step > 0) shortest_step_ = std::min(shortest_step_, step);
   }
 
@@ -109,7 +113,8 @@ Groups Groups::divided_by(const Groups& other) const {
 
 RowSample::RowSample(std::int64_t rows, std::span<const std::int64_t> times)
     : has_times_(!times.empty()), rows_(rows_of_stretches(rows, times)) {
-  if (has_times_) std::ranges::stable_sort(rows_, {}, [&](std::int64_t row) { return times[row]; });
+  const auto time_of = [&](std::int64_t row) { return times[row]; };
+  if (has_times_ && !std::ranges::is_sorted(rows_, {}, time_of)) std::ranges::stable_sort(rows_, {}, time_of);
   for (const std::int64_t row : rows_) times_.push_back(has_times_ ? times[row] : row);
 }
 
