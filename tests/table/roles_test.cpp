@@ -104,6 +104,13 @@ TEST(Ids, NeedNotShareTheirTimes) {
   EXPECT_THAT(parse_table(lines("time,what,v", 400, [&](int i) { return row(i / 200, i % 200); })).ids, ElementsAre("heat", "co2"));
 }
 
+TEST(Ids, MayBeWholeNumbersWithTheirOwnTimes) {
+  const Table table = parse_table(lines("item,clock,v", 400, [](int i) {
+    return fmt::format("{},{},{}", 23001 + i % 2, 1715600000 + i / 2 * 60 + i % 2 * 7, wave(i / 2, i % 2 * 900));
+  }));
+  EXPECT_THAT(table.ids, ElementsAre("23001", "23002"));
+}
+
 TEST(Ids, AreNotStatesFlagsOrReadings) {
   for (const auto& label : std::vector<std::function<std::string(int)>>{
            [](int i) { return i / 40 % 2 ? "running" : "idle"; },
@@ -133,6 +140,8 @@ TEST(TimeRoles, JoinsDatesInParts) {
       {"YEAR,DOY,HHMM", [](int day, int hour) { return fmt::format("2024,{},{}00", 121 + day, hour); }},
       {"dteday,hr", [](int day, int hour) { return fmt::format("2024-05-{},{}", day, hour); }},
       {"date,time", [](int day, int hour) { return fmt::format("202405{},{}:00", day, hour); }},
+      {"Date,Time", [](int day, int hour) { return fmt::format("{}/05/2024,{:02}.00.00", day, hour); }},
+      {"'date','time'", [](int day, int hour) { return fmt::format("'2024-05-{}','{}:00'", day, hour); }},
       {"date,interval", [](int day, int hour) { return fmt::format("2024-05-{},{:02}:00-{:02}:00", day, hour, hour + 1); }}};
   for (const auto& entry : cases) {
     const Table table = parse_table(lines(entry.first + ",v", 96, [&](int i) {
@@ -221,6 +230,7 @@ TEST(Headers, NamesWinOverUnitsAndSettings) {
       {"TOA5,site,CR1000,1234,OS\nTIMESTAMP,Force,Accel\nTS,N,m/s^2\n,Avg,Smp", timed},
       {"#time,Force,Accel\n#utc,kN,g", timed},
       {"Title,\nChannels,2,,\nSamples,50,50,\nDimension,Time,Time,\nX0,0,0,\nEnd,,,\nX,Force,Accel,Comment", plain(",")},
+      {"2024-05-12 23:59,Force,Accel", timed},
       {"100\n0.5\nForce,Accel", plain("")},
       {"time,Force,Accel\n2024-05-12 23:59,ERR,ERR", timed}};
   for (const auto& [header, row] : cases) {

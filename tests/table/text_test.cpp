@@ -97,6 +97,8 @@ TEST(ReadText, SettlesThousandsFromTheWholeColumn) {
   EXPECT_THAT(values_of("a;v\nx;1,234\nx;2,5\nx;7\n"), ElementsAre(1.234, 2.5, 7));
   EXPECT_THAT(values_of("a,v\nx,\"1,234\"\nx,\"1,234,567\"\n"), ElementsAre(1234, 1234567));
   EXPECT_THAT(values_of("a;v\nx;1\u00a0234,5\nx;12'000\n"), ElementsAre(1234.5, 12000));
+  EXPECT_THAT(values_of("v;w\n1,234;2,5\n7;1\n"), ElementsAre(1.234, 7));
+  EXPECT_THAT(values_of("a,v\nx,+ 1.5\nx,- 12.5\n"), ElementsAre(1.5, -12.5));
   EXPECT_THAT(values_of("1.234\n7\n"), ElementsAre(1.234, 7));
 
   const std::string unsettled = "a;v\nx;1.234\nx;987\n";

@@ -48,6 +48,9 @@ class ColumnReader {
   /// About how much memory a row takes.
   [[nodiscard]] int bytes_a_row() const { return (numbers_ || times_ ? 8 : 0) + (labels_ ? 4 : 0); }
 
+  /// Null unless it reads numbers.
+  NumberColumn* numbers() { return numbers_ ? &*numbers_ : nullptr; }
+
   RawColumn finish() &&;
 
  private:

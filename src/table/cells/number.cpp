@@ -50,7 +50,11 @@ std::string_view consume_currency(std::string_view& text) {
 }
 
 bool consume_minus(std::string_view& text) {
-  return !consume(text, "+") && (consume(text, "-") || consume(text, "\u2212"));
+  const std::size_t size = text.size();
+  const bool is_minus = !consume(text, "+") && (consume(text, "-") || consume(text, "\u2212"));
+  // Loggers align the digits after the sign.
+  if (text.size() < size) text = trimmed(text);
+  return is_minus;
 }
 
 // Takes the digits and their marks, with a space for each mark that can only stand between groups.

@@ -28,6 +28,13 @@ class NumberColumn {
   void append(const NumberColumn& later, std::int64_t lines_before);
   void reserve(std::int64_t rows) { detail::reserve_large(values_, rows); }
 
+  /// The decimal mark, once the column has shown it; or 0.
+  [[nodiscard]] char decimal() const { return decimal_; }
+  /// Takes the mark that other columns show, unless this one has shown its own.
+  void assume_decimal(char mark) {
+    if (decimal_ == 0) adopt_decimal(mark, {});
+  }
+
   /// Gives the column its values, unless it holds text.
   void finish(RawColumn& column, Unit unit) &&;
 

@@ -61,7 +61,8 @@ void count_turns(std::vector<std::int64_t>& times, std::int64_t period) {
 
 std::optional<Timestamp> TimeColumn::parse(std::string_view cell) const {
   std::optional<Timestamp> stamp = parse_timestamp(cell);
-  if (stamp && stamp->date.has_value() != times_.has_dates) stamp.reset();
+  if (stamp && !times_.has_dates) return as_clock(*stamp);
+  if (stamp && !stamp->date) stamp.reset();
   return stamp;
 }
 

@@ -291,4 +291,12 @@ class Scanner {
 
 std::optional<Timestamp> parse_timestamp(std::string_view text) { return Scanner(text).scan(); }
 
+std::optional<Timestamp> as_clock(const Timestamp& stamp) {
+  if (!stamp.date) return stamp;
+  const auto [hour, minute, second] = stamp.date->fields;
+  const bool is_short = stamp.date->dotted && stamp.date->form == WrittenDate::Form::unsettled;
+  if (stamp.clock || !is_short || hour > 24 || minute > 59 || second > 59) return std::nullopt;
+  return Timestamp{.clock = ((hour * 60 + minute) * 60 + second) * nanoseconds_per_second};
+}
+
 }  // namespace kalta::tables

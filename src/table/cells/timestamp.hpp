@@ -43,4 +43,7 @@ struct Timestamp {
 /// date, the hours may pass 24.
 std::optional<Timestamp> parse_timestamp(std::string_view text);
 
+/// The same for a column of times of day, in which 18.05.00 is no date.
+std::optional<Timestamp> as_clock(const Timestamp& stamp);
+
 }  // namespace kalta::tables

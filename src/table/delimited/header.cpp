@@ -34,7 +34,7 @@ bool is_unit_or_type(std::string_view cell) {
                           "kn",    "l",     "ml",     "ppm",    "ppb",    "db",     "dbm",    "lux",
                           "ohm",   "mph",   "knots",  "kt",     "percent", "celsius", "kelvin", "meter",
                           "meters", "metres", "unit", "units",  "none",   "true",   "false",  "string",
-                          "double", "float", "long",  "int",    "integer", "smp",   "avg",    "tot"});
+                          "double", "float", "long",  "int",    "integer", "smp",   "avg",    "tot", "analog", "digital"});
 }
 
 // Names differ from each other, and are neither units nor values.

@@ -106,13 +106,22 @@ class Preamble {
     for (std::size_t i = 0; i < kinds_.size(); ++i) {
       if (!is_typed(kinds_[i])) continue;
       const CellKind kind = kind_of(record[i]);
-      if (is_time(kinds_[i]) && kind == kinds_[i]) return record.size() > 1 || follows_header(place);
+      if (is_time(kinds_[i]) && kind == kinds_[i]) return follows_header(place) || (record.size() > 1 && !names_numbers(record));
       if (has_times) continue;
       if (kind != kinds_[i] && kind != CellKind::missing) return fits && follows_header(place) && is_lone_word(record, i);
       fits |= !record[i].empty() || record.size() == 1;
       is_short |= i >= record.size();
     }
     return fits && (!is_short || follows_header(place));
+  }
+
+  // A header may start with the time at which it was written.
+  [[nodiscard]] bool names_numbers(const Record& record) const {
+    std::set<std::string_view> words;
+    for (std::size_t i = 0; i < kinds_.size(); ++i) {
+      if (is_numeric(kinds_[i]) && (kind_of(record[i]) != CellKind::text || !words.insert(record[i]).second)) return false;
+    }
+    return words.size() > 1;
   }
 
   // Whether cell `i` is a word such as ERR in a row of numbers.

@@ -134,6 +134,8 @@ bool RecordReader::split_in_place(std::string_view line) {
     if (has_quotes_ && cell.starts_with('"')) {
       if (cell.find('"', 1) != cell.size() - 1) return false;
       cell = trimmed(cell.substr(1, cell.size() - 2));
+    } else if (cell.size() > 1 && cell.front() == '\'' && cell.back() == '\'') {
+      cell = cell.substr(1, cell.size() - 2);
     }
     const auto place = static_cast<std::size_t>(cell.data() - line.data());
     if (is_spaced && cell.empty()) continue;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "core/host_memory.hpp"
 #include "kalta/error.hpp"
@@ -17,6 +19,16 @@ bool names_a_total(std::string_view cell) {
   return !cell.empty() && is_letter(cell.front()) &&
          is_one_of(lowercase(cell.substr(0, cell.find(':'))),
                    {"total", "totals", "subtotal", "grand total", "sum", "average", "mean"});
+}
+
+void share_decimal_mark(std::vector<ColumnReader>& columns) {
+  std::set<char> marks;
+  for (ColumnReader& column : columns) {
+    if (column.numbers() != nullptr && column.numbers()->decimal() != 0) marks.insert(column.numbers()->decimal());
+  }
+  for (ColumnReader& column : columns) {
+    if (column.numbers() != nullptr && marks.size() == 1) column.numbers()->assume_decimal(*marks.begin());
+  }
 }
 
 }  // namespace
@@ -142,6 +154,7 @@ void Rows::reserve(double rows) {
 
 RawTable Rows::finish() && {
   RawTable table{.rows = size_, .is_written = true, .notes = layout_->notes, .guesses = layout_->guesses};
+  share_decimal_mark(columns_);
   for (ColumnReader& column : columns_) table.columns.push_back(std::move(column).finish());
   const auto note = [&](const Tally& rows, std::string_view noun, std::string_view where) {
     if (rows.count == 0) return;

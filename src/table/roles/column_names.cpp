@@ -100,6 +100,12 @@ bool names_index(std::string_view name) {
                             (words.size() == 1 && is_one_of(words[0], {"no", "nr"})));
 }
 
+bool names_key(std::string_view name) {
+  const auto words = words_of(name);
+  return !words.empty() && std::ranges::none_of(name, is_digit) &&
+         (words.back() == "id" || (words.size() > 1 && is_one_of(words.back(), {"no", "nr"})));
+}
+
 bool names_label(std::string_view name) {
   const auto words = words_of(name);
   if (words.empty()) return false;

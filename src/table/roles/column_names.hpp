@@ -23,6 +23,8 @@ std::optional<double> time_unit_of(std::string_view name);
 std::optional<DatePart> date_part_named(std::string_view name);
 /// "id", "index", "no", "Unnamed: 0" and the like.
 bool names_index(std::string_view name);
+/// "id", "sensor_id", "site no" and the like.
+bool names_key(std::string_view name);
 /// "label", "is_anomaly", "status", "weekday" and the like.
 bool names_label(std::string_view name);
 /// "id", "unique_id", "sensor", "series" and the like.

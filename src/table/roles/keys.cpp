@@ -9,6 +9,7 @@
 
 #include "core/large_pages.hpp"
 #include "kalta/error.hpp"
+#include "table/grid.hpp"
 #include "table/roles/column_names.hpp"
 #include "table/roles/row_sample.hpp"
 #include "table/text.hpp"
@@ -35,6 +36,9 @@ class KeyFinder {
 
   Key find(const std::vector<std::size_t>& given) && {
     const bool all_differ = std::ranges::adjacent_find(times_, std::greater_equal()) == times_.end();
+    is_even_ = times_.size() < 3 || std::ranges::adjacent_find(times_, [&](std::int64_t a, std::int64_t b) {
+                                      return interval(a, b) != interval(times_[0], times_[1]);
+                                    }) == times_.end();
     for (std::size_t i = 0; i < table_.columns.size(); ++i) {
       if (given.empty() ? is_candidate(i, all_differ) : std::ranges::count(given, i) > 0) candidates_.push_back({i});
     }
@@ -81,7 +85,7 @@ class KeyFinder {
     if (is_text(i)) return column.labels.has_value();
     const Summary& summary = summaries_[i];
     return summary.is_whole && !summary.is_constant() && (summary.values == table_.rows || column.labels) &&
-           (names_series(column.name) || !all_differ) && first_reading({i});
+           (names_series(column.name) || !all_differ || (i < leading_key_columns && !is_even_)) && first_reading({i});
   }
 
   // The column by which to tell whether rows continue each other.
@@ -173,8 +177,10 @@ class KeyFinder {
     for (const bool wants_name : {true, false}) {
       for (const Candidate& each : candidates_) {
         if (each.is_named != wants_name || std::ranges::count(chosen_, &each) > 0) continue;
-        if (!is_text(each.column) && !each.is_named) continue;
+        const bool is_any_number = !is_text(each.column) && !each.is_named;
+        if (is_any_number && (each.column >= leading_key_columns || 20 * each.groups.count > sample_->size())) continue;
         const Mixing mixing = mixing_of(each, chosen_);
+        if (is_any_number && !(mixing.is_steady_within && !mixing.is_steady && mixing.roughness < 0.9)) continue;
         // A current named Id may be whole, and recur.
         const bool is_reading = !is_text(each.column) && !times_.empty() && mixing.is_steady &&
                                 !mixing.is_steady_within && mixing.returns > each.groups.count;
@@ -194,6 +200,7 @@ class KeyFinder {
   const std::vector<bool>& is_free_;
   std::vector<Candidate> candidates_;
   std::optional<RowSample> sample_;
+  bool is_even_ = false;
   Choice chosen_;
   std::string reason_;
 };

@@ -10,6 +10,9 @@
 
 namespace kalta::tables {
 
+/// Whole numbers under any name are tried as ids in so many first columns, even if no times repeat.
+inline constexpr std::size_t leading_key_columns = 4;
+
 /// The columns that together say which series a row belongs to.
 struct Key {
   /// In the table's order.

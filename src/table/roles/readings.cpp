@@ -73,7 +73,7 @@ std::optional<ColumnRole> role_by_content(const RawColumn& column, const Summary
     return as(Role::label, "is constant within each id");
   if (names_label(name) && summary.is_whole && summary.greatest - summary.least <= 16)
     return as(Role::label, "is named like a label, and holds a few whole numbers");
-  if (names_series(name) && names_index(name) && summary.is_whole && (name.size() > 2 || summary.is_constant() || differs_in_every_row(column, summary)))
+  if (names_key(name) && summary.is_whole && (name.size() > 2 || summary.is_constant() || differs_in_every_row(column, summary)))
     return as(Role::label, "is named like a key, and holds whole numbers");
   return std::nullopt;
 }

@@ -8,6 +8,7 @@
 #include "table/arrow_module/module.hpp"
 #include "table/cells/column_reader.hpp"
 #include "table/roles/column_names.hpp"
+#include "table/roles/keys.hpp"
 #include "table/roles/numeric_times.hpp"
 #include "table/sources/arrow_abi.hpp"
 #include "table/sources/frame.hpp"
@@ -33,7 +34,6 @@ decltype(&kalta_open_arrow_file) load_arrow_module(std::string_view format) {
 
 // Besides those that were asked for, any column that could hold the times or the ids is needed.
 std::vector<bool> wanted_columns(const std::vector<StoredColumn>& columns, const ReadOptions& options) {
-  constexpr std::size_t leading_key_columns = 4;
   std::vector<bool> wanted(columns.size(), options.columns.empty());
   std::vector<std::string> names;
   for (const StoredColumn& column : columns) names.push_back(column.name);
