@@ -53,12 +53,14 @@ Option Arguments::option(const std::string& names, const std::string& placeholde
   return Option(app_.add_option(names, store, help)->type_name(placeholder)->take_all());
 }
 
-Option Arguments::positionals(const std::string& name, std::vector<std::string>& target, const std::string& help) {
+Option Arguments::positionals(const std::string& name, std::vector<std::string>& target,
+                              const std::string& help) {
   const auto store = [&target](const CLI::results_t& values) {
     target = values;
     return true;
   };
-  return Option(app_.add_option(name, store, help)->type_name("PATH")->expected(1, -1)->allow_extra_args());
+  return Option(
+      app_.add_option(name, store, help)->type_name("PATH")->expected(1, -1)->allow_extra_args());
 }
 
 void Arguments::flag(const std::string& names, bool& target, const std::string& help) {

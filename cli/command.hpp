@@ -52,7 +52,8 @@ class Arguments {
                 std::vector<std::string>& target, const std::string& help);
 
   /// Any number of positional arguments.
-  Option positionals(const std::string& name, std::vector<std::string>& target, const std::string& help);
+  Option positionals(const std::string& name, std::vector<std::string>& target,
+                     const std::string& help);
 
   void flag(const std::string& names, bool& target, const std::string& help);
 

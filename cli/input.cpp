@@ -23,7 +23,8 @@ std::vector<double> codes_named(const std::vector<std::string>& texts) {
     try {
       Arguments::parse("--missing", text, codes.emplace_back());
     } catch (const InvalidArgument& error) {
-      throw InvalidArgument(std::string(error.what()) + ", or none; words such as NA are missing anyway");
+      throw InvalidArgument(std::string(error.what()) +
+                            ", or none; words such as NA are missing anyway");
     }
   }
   return codes;
@@ -42,7 +43,8 @@ void InputOptions::declare_layout(Arguments& arguments) {
   arguments.option("-c,--column", "C", options_.columns,
                    "The column of readings: its name, or its position from 0");
   arguments.option("--time-column", "C", options_.time_column, "The column of times");
-  arguments.flag("--ignore-times", ignores_times_, "Take the rows as evenly spaced, in the file's order");
+  arguments.flag("--ignore-times", ignores_times_,
+                 "Take the rows as evenly spaced, in the file's order");
   arguments.option("--missing", "VALUE", missing_,
                    "A number that means no value, or none (default: codes such as -9999)");
   arguments.option("--header-row", "N", options_.header_row,
@@ -63,7 +65,8 @@ void InputOptions::declare(Arguments& arguments) {
                    "A column that says which series a row belongs to; repeat it for several");
   arguments.option("--id", "NAME", options_.ids, "Keep this series of a long file alone");
   declare_layout(arguments);
-  arguments.option("--sheet", "NAME", options_.sheet, "The sheet of a workbook (default: the largest)");
+  arguments.option("--sheet", "NAME", options_.sheet,
+                   "The sheet of a workbook (default: the largest)");
 }
 
 ReadOptions InputOptions::options() const {
@@ -84,17 +87,21 @@ ReadOptions InputOptions::options_for_all_times() const {
   return whole;
 }
 
-Table read_files(const std::vector<std::string>& paths, const ReadOptions& options, const Execution& execution) {
-  return read_table(std::vector<std::filesystem::path>(paths.begin(), paths.end()), options, execution);
+Table read_files(const std::vector<std::string>& paths, const ReadOptions& options,
+                 const Execution& execution) {
+  return read_table(std::vector<std::filesystem::path>(paths.begin(), paths.end()), options,
+                    execution);
 }
 
-OneColumn::OneColumn(const std::vector<std::string>& paths, const ReadOptions& options, const Execution& execution) {
+OneColumn::OneColumn(const std::vector<std::string>& paths, const ReadOptions& options,
+                     const Execution& execution) {
   if (options.columns.size() > 1) {
     throw InvalidArgument("--column is given more than once; this command takes one column");
   }
   table = read_files(paths, options, execution);
   std::vector<std::string> merged_ids;
-  if (!options.read_times && options.id_column.empty() && paths.size() == 1) table.ids.swap(merged_ids);
+  if (!options.read_times && options.id_column.empty() && paths.size() == 1)
+    table.ids.swap(merged_ids);
   const std::size_t column = main_column(table);
   series = time_orders(table, !options.id_column.empty());
   const std::vector<bool> has_column = ids_with_column(table, column);
@@ -105,15 +112,17 @@ OneColumn::OneColumn(const std::vector<std::string>& paths, const ReadOptions& o
                                       merged_ids.size(), merged_ids.front()));
   }
   if (table.columns.size() == 1) return;
-  table.notes.push_back(fmt::format("Used column '{}', one of {} with readings; --column picks another.",
-                                    table.columns[column].name, table.columns.size()));
+  table.notes.push_back(
+      fmt::format("Used column '{}', one of {} with readings; --column picks another.",
+                  table.columns[column].name, table.columns.size()));
   table.columns = {Column(table.columns[column])};
 }
 
 void OneColumn::keep_first_series() {
   if (series.size() == 1) return;
-  table.notes.push_back(fmt::format("Used the id '{}', one of {}, and positions count its rows alone; --id picks another.",
-                                    table.ids[*series.front().id], series.size()));
+  table.notes.push_back(fmt::format(
+      "Used the id '{}', one of {}, and positions count its rows alone; --id picks another.",
+      table.ids[*series.front().id], series.size()));
   series.resize(1);
 }
 
@@ -123,7 +132,8 @@ std::vector<std::string> OneColumn::notes() const {
   return all;
 }
 
-void note_other_step(const TimeOrder& own, const TimeOrder& other, std::vector<std::string>& notes) {
+void note_other_step(const TimeOrder& own, const TimeOrder& other,
+                     std::vector<std::string>& notes) {
   if (!own.step || !other.step || std::abs(*own.step / *other.step - 1) < 0.1) return;
   notes.push_back(fmt::format("Rows {} apart were compared with rows {} apart, one for one.",
                               format_duration(*own.step), format_duration(*other.step)));

@@ -14,7 +14,8 @@ namespace kalta::cli {
 class InputOptions {
  public:
   static constexpr const char* file_help =
-      "Text, Parquet, Arrow, xlsx, JSON, WAV or .npy; an archive; a folder; or - for standard input";
+      "Text, Parquet, Arrow, xlsx, JSON, WAV or .npy; an archive; a folder; or - for standard "
+      "input";
 
   /// The options for the layout of text, which a growing file has too.
   void declare_layout(Arguments& arguments);
@@ -40,12 +41,15 @@ Table read_files(const std::vector<std::string>& paths, const ReadOptions& optio
 
 /// One column of readings: the one asked for, the one named "value", or the first.
 struct OneColumn {
-  OneColumn(const std::vector<std::string>& paths, const ReadOptions& options, const Execution& execution);
+  OneColumn(const std::vector<std::string>& paths, const ReadOptions& options,
+            const Execution& execution);
 
   /// Keeps the first series alone, if there are several.
   void keep_first_series();
   /// The values of the first series, with a gap in each hole.
-  [[nodiscard]] Column values() const { return series.front().values_with_gaps(table.columns.front()); }
+  [[nodiscard]] Column values() const {
+    return series.front().values_with_gaps(table.columns.front());
+  }
   /// Those of the table and of its times.
   [[nodiscard]] std::vector<std::string> notes() const;
 

@@ -132,7 +132,8 @@ std::string as_json(const WatchEvent& event) {
 std::string as_json(const Inspection& inspection) {
   Json json{{"version", format_version}, {"rows", inspection.rows}};
   for (const Guess& guess : inspection.guesses)
-    json["guesses"].push_back({{"subject", guess.subject}, {"value", guess.value}, {"option", guess.option}});
+    json["guesses"].push_back(
+        {{"subject", guess.subject}, {"value", guess.value}, {"option", guess.option}});
   for (const ColumnRole& column : inspection.columns) {
     json["columns"].push_back({{"name", column.name},
                                {"role", to_string(column.role)},

@@ -101,9 +101,11 @@ void refuse_to_overwrite(const std::vector<std::string>& inputs, const std::stri
   if (output == "-" || !fs::is_regular_file(output, absent)) return;
   for (const std::string& input : inputs) {
     // All that is in a folder is read.
-    for (fs::path place = fs::canonical(output, absent); place.has_relative_path(); place = place.parent_path()) {
+    for (fs::path place = fs::canonical(output, absent); place.has_relative_path();
+         place = place.parent_path()) {
       if (fs::equivalent(input == "-" ? "/dev/stdin" : input, place, absent))
-        throw InvalidArgument(fmt::format("the output {} is also an input; use another name", output));
+        throw InvalidArgument(
+            fmt::format("the output {} is also an input; use another name", output));
     }
   }
 }

@@ -36,7 +36,8 @@ class Output {
   std::int64_t written_ = 0;
 };
 
-/// Throws InvalidArgument if the output is one of the inputs, which may be folders or standard input.
+/// Throws InvalidArgument if the output is one of the inputs, which may be folders or standard
+/// input.
 void refuse_to_overwrite(const std::vector<std::string>& inputs, const std::string& output);
 
 /// Writes to standard output, and throws if that fails.

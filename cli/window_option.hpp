@@ -13,7 +13,9 @@ namespace kalta::cli {
 /// --window as a number of samples or a length of time.
 class WindowOption {
  public:
-  Option declare(Arguments& arguments, const std::string& help = "The length of a pattern, in samples or in time (default: from the data)") {
+  Option declare(Arguments& arguments,
+                 const std::string& help =
+                     "The length of a pattern, in samples or in time (default: from the data)") {
     return arguments.option("-w,--window", "48|1d", text_, help);
   }
 

@@ -5,7 +5,8 @@
 #include "kalta/inspect.hpp"
 #include "kalta/table.hpp"
 
-/// Reads every value and puts the rows in order, and aborts if the parts of the table differ in length.
+/// Reads every value and puts the rows in order, and aborts if the parts of the table differ in
+/// length.
 inline void check_table(const kalta::Table& table) {
   const auto rows = static_cast<std::size_t>(table.columns.at(0).values.size());
   for (const kalta::Column& column : table.columns) {

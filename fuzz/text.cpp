@@ -35,7 +35,8 @@ void read_files(const std::string& text, const kalta::ReadOptions& options) {
 // A stream needs 100 lines to start, and is more lenient after them.
 void read_stream(const std::string& text, const kalta::ReadOptions& options) {
   kalta::TableStream stream(options);
-  for (const std::string& piece : {text.substr(0, text.size() / 2) + std::string(100, '\n'), text}) {
+  for (const std::string& piece :
+       {text.substr(0, text.size() / 2) + std::string(100, '\n'), text}) {
     if (const auto rows = stream.append(piece)) check_table(*rows);
   }
   check_table(stream.finish());
@@ -45,7 +46,8 @@ void read_stream(const std::string& text, const kalta::ReadOptions& options) {
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const std::string text(data, size);
-  const kalta::ReadOptions options = options_for(size > 0 ? static_cast<unsigned char>(text.back()) : 0);
+  const kalta::ReadOptions options =
+      options_for(size > 0 ? static_cast<unsigned char>(text.back()) : 0);
   try {
     read_files(text, options);
     read_stream(text, options);

@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
-#include "table/cells/time_column.hpp"
 #include "kalta/error.hpp"
+#include "table/cells/time_column.hpp"
 
 namespace {
 
@@ -13,7 +13,8 @@ kalta::Timeline timeline_of(const kalta::tables::Timestamp& stamp) {
   kalta::tables::TimeColumn column(stamp.date.has_value(), kalta::tables::Unit::line);
   column.add(stamp, "", 1);
   std::vector<std::string> notes;
-  return stamp.date ? std::move(column).finish({}, notes) : std::move(column).finish_alone("", notes);
+  return stamp.date ? std::move(column).finish({}, notes)
+                    : std::move(column).finish_alone("", notes);
 }
 
 }  // namespace

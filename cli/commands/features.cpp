@@ -46,9 +46,11 @@ FileSeries series_of(const Table& table, bool skip_missing) {
   const std::vector<TimeOrder> orders = time_orders(table, /*by_id=*/true);
   for (std::string& note : notes_of(orders, table)) series.notes.push_back(std::move(note));
   if (std::ranges::any_of(orders, [](const TimeOrder& order) { return !order.holes.empty(); }))
-    series.notes.emplace_back("Features are those of the rows that are there, as if no time lay in the gaps.");
+    series.notes.emplace_back(
+        "Features are those of the rows that are there, as if no time lay in the gaps.");
   std::vector<std::vector<bool>> has_column;
-  for (std::size_t i = 0; i < table.columns.size(); ++i) has_column.push_back(ids_with_column(table, i));
+  for (std::size_t i = 0; i < table.columns.size(); ++i)
+    has_column.push_back(ids_with_column(table, i));
 
   std::int64_t with_gaps = 0;
   std::string first_with_gaps;
@@ -56,20 +58,23 @@ FileSeries series_of(const Table& table, bool skip_missing) {
     for (std::size_t i = 0; i < table.columns.size(); ++i) {
       if (order.id && !has_column[i][*order.id]) continue;
       const std::string& name = table.columns[i].name;
-      series.labels.push_back((order.id ? csv_cell(table.ids[*order.id]) + ',' : "") + csv_cell(name));
+      series.labels.push_back((order.id ? csv_cell(table.ids[*order.id]) + ',' : "") +
+                              csv_cell(name));
 
       // Empty cells at either end only mean that the series is shorter than its neighbours.
       const std::vector<double> values = order.values(table.columns[i]).values.to_float64();
       const auto is_there = [](double value) { return !std::isnan(value); };
       const auto first = std::ranges::find_if(values, is_there);
-      const auto last = std::find_if(values.rbegin(), std::reverse_iterator(first), is_there).base();
+      const auto last =
+          std::find_if(values.rbegin(), std::reverse_iterator(first), is_there).base();
       bool has_gaps = false;
       for (const double value : std::span(first, last)) {
         has_gaps = has_gaps || !std::isfinite(value);
         if (std::isfinite(value) || !skip_missing) series.values.values.push_back(value);
       }
       series.values.starts.push_back(std::ssize(series.values.values));
-      if (has_gaps && with_gaps++ == 0) first_with_gaps = order.id ? name + " of " + table.ids[*order.id] : name;
+      if (has_gaps && with_gaps++ == 0)
+        first_with_gaps = order.id ? name + " of " + table.ids[*order.id] : name;
     }
   }
   if (with_gaps > 0) {
@@ -141,7 +146,8 @@ class FeaturesCommand : public Command {
       for (const std::string& name : names) print(name + '\n');
       return;
     }
-    if (paths_.empty()) throw InvalidArgument("FILE is required; give a path, or - for standard input");
+    if (paths_.empty())
+      throw InvalidArgument("FILE is required; give a path, or - for standard input");
     const Execution execution = compute_.execution();
     refuse_to_overwrite(paths_, output_path_);
     Output output(output_path_);

@@ -57,8 +57,10 @@ void write_csv(const MatrixProfile& profile, Output& output) {
 void check_holes(const TimeOrder& order, std::int64_t window, std::vector<std::string>& notes) {
   const std::int64_t broken = order.broken_windows(window);
   if (broken == 0) return;
-  notes.push_back(fmt::format("{} of {} windows reach across a gap, and so have no neighbour; --ignore-times compares them.",
-                              broken, order.size - window + 1));
+  notes.push_back(
+      fmt::format("{} of {} windows reach across a gap, and so have no neighbour; --ignore-times "
+                  "compares them.",
+                  broken, order.size - window + 1));
 }
 
 class ProfileCommand : public Command {
@@ -69,8 +71,9 @@ class ProfileCommand : public Command {
                      "Look for the neighbours in this series instead");
     window_.declare(arguments, "The length of a window, in rows or in time").required();
     arguments.flag("--no-normalize", plain_, "Use plain Euclidean distance, so that level counts");
-    arguments.option("--exclusion", "E", options_.exclusion,
-                     "Ignore neighbours within E rows (default: a quarter of the window; none with OTHER)");
+    arguments.option(
+        "--exclusion", "E", options_.exclusion,
+        "Ignore neighbours within E rows (default: a quarter of the window; none with OTHER)");
     arguments.option("-k", "K", options_.k, "Find the K nearest neighbours (default: 1)");
     arguments.flag("--left-right", options_.left_right,
                    "Also find the nearest earlier and the nearest later windows");
@@ -110,7 +113,8 @@ class ProfileCommand : public Command {
       other.keep_first_series();
       for (const std::string& note : other.notes()) notes.push_back(*other_path_ + ": " + note);
       note_other_step(order, other.series.front(), notes);
-      profile = matrix_profile(own.values().values, window, other.values().values, options_, execution);
+      profile =
+          matrix_profile(own.values().values, window, other.values().values, options_, execution);
       close_gaps(profile, order, other.series.front());
     } else {
       profile = matrix_profile(own.values().values, window, options_, execution);

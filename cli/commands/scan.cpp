@@ -80,7 +80,8 @@ class ScanCommand : public Command {
 
  private:
   [[nodiscard]] std::string title() const {
-    const std::string first = paths_.front() == "-" ? "Standard input" : place_of(paths_.front()).filename().string();
+    const std::string first =
+        paths_.front() == "-" ? "Standard input" : place_of(paths_.front()).filename().string();
     return paths_.size() == 1 ? first : fmt::format("{} and {} more", first, paths_.size() - 1);
   }
 

@@ -31,7 +31,8 @@ class Haystack {
     const Table& table = input_.table;
     const bool has_times = !table.times.nanoseconds.empty();
     const bool has_ids = input_.series.front().id.has_value();
-    std::string text = fmt::format("start,length,distance{}{}\n", has_times ? ",time" : "", has_ids ? ",id" : "");
+    std::string text =
+        fmt::format("start,length,distance{}{}\n", has_times ? ",time" : "", has_ids ? ",id" : "");
     for (const Match& match : matches) {
       const auto place = std::ranges::upper_bound(starts_, match.start) - starts_.begin() - 1;
       const TimeOrder& order = input_.series[place];
@@ -58,7 +59,11 @@ class Haystack {
 class SearchCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.positionals("FILE", paths_, std::string(InputOptions::file_help) + ". The last is QUERY, the pattern to look for").required();
+    arguments
+        .positionals(
+            "FILE", paths_,
+            std::string(InputOptions::file_help) + ". The last is QUERY, the pattern to look for")
+        .required();
     arguments.option("-k,--top", "K", options_.top, "The most matches to list (default: 10)");
     arguments.option("--radius", "D", options_.radius, "Leave out matches farther than this");
     arguments.option("--band", "ROWS", options_.band,
@@ -73,7 +78,8 @@ class SearchCommand : public Command {
   }
 
   void run() override {
-    if (paths_.size() < 2) throw InvalidArgument("QUERY is required; give the pattern's file after FILE");
+    if (paths_.size() < 2)
+      throw InvalidArgument("QUERY is required; give the pattern's file after FILE");
     if (paths_.back() == "-" && std::ranges::count(paths_, "-") > 1) {
       throw InvalidArgument("FILE and QUERY are both standard input; give a file for one of them");
     }
@@ -87,11 +93,13 @@ class SearchCommand : public Command {
     OneColumn query = read_query(query_path, execution);
     query.keep_first_series();
     if (!query.series.front().holes.empty())
-      throw InvalidArgument("QUERY has a gap in its times; use a stretch without one, or --ignore-times");
+      throw InvalidArgument(
+          "QUERY has a gap in its times; use a stretch without one, or --ignore-times");
     const OneColumn input(paths_, input_.options(), execution);
     const Column pattern = query.values();
     const Haystack haystack(input);
-    output.write(haystack.as_csv(search(pattern.values, haystack.values(), options_, execution), pattern.values.size()));
+    output.write(haystack.as_csv(search(pattern.values, haystack.values(), options_, execution),
+                                 pattern.values.size()));
     output.commit();
 
     std::vector<std::string> notes = input.notes();
@@ -105,7 +113,8 @@ class SearchCommand : public Command {
   [[nodiscard]] OneColumn read_query(const std::string& path, const Execution& execution) const {
     ReadOptions named = input_.options_for_all_times();
     named.ids.clear();
-    const bool names_columns = !named.columns.empty() || named.time_column || !named.id_column.empty() || named.header_row;
+    const bool names_columns =
+        !named.columns.empty() || named.time_column || !named.id_column.empty() || named.header_row;
     if (!names_columns) return {{path}, named, execution};
     ReadOptions bare = named;
     bare.columns.clear();
@@ -113,7 +122,9 @@ class SearchCommand : public Command {
     bare.time_column.reset();
     bare.header_row.reset();
     const auto has_one_column = [](const OneColumn& query) {
-      return std::ranges::count_if(query.table.roles, [](const ColumnRole& column) { return column.role == Role::reading && column.is_used; }) == 1;
+      return std::ranges::count_if(query.table.roles, [](const ColumnRole& column) {
+               return column.role == Role::reading && column.is_used;
+             }) == 1;
     };
     if (path != "-") {
       try {
@@ -123,8 +134,10 @@ class SearchCommand : public Command {
       }
     }
     OneColumn query({path}, bare, execution);
-    if (!has_one_column(query)) throw InvalidArgument("QUERY has several columns; give it as a file, or pipe in one column");
-    query.table.notes.push_back(fmt::format("Used its only column of readings, '{}'.", query.table.columns.front().name));
+    if (!has_one_column(query))
+      throw InvalidArgument("QUERY has several columns; give it as a file, or pipe in one column");
+    query.table.notes.push_back(
+        fmt::format("Used its only column of readings, '{}'.", query.table.columns.front().name));
     return query;
   }
 

@@ -30,8 +30,8 @@ struct ScanOptions {
   std::int64_t surrogates = 19;
   /// The chance, at most, that normal data yields any significant anomaly at all.
   double false_alarm_rate = 0.05;
-  /// Scan each id of a table on its own. That happens anyway unless the ids are short stretches of one
-  /// series. A table without ids is then refused.
+  /// Scan each id of a table on its own. That happens anyway unless the ids are short stretches of
+  /// one series. A table without ids is then refused.
   bool by_id = false;
   /// About how many seconds the joins may take one nominal core, whatever runs them. A longer
   /// series is matched more coarsely. Empty asks for the full scan.

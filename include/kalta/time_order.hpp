@@ -58,7 +58,8 @@ KALTA_API std::vector<TimeOrder> time_orders(const Table& table, bool by_id = fa
 KALTA_API void close_gaps(MatrixProfile& profile, const TimeOrder& own, const TimeOrder& other);
 
 /// Their notes: once if they all share one, and otherwise after the id, up to ten.
-KALTA_API std::vector<std::string> notes_of(const std::vector<TimeOrder>& orders, const Table& table);
+KALTA_API std::vector<std::string> notes_of(const std::vector<TimeOrder>& orders,
+                                            const Table& table);
 
 /// For each id, whether that column is one of its series. It is not if the id has no value in it,
 /// and at least half of the ids have none, as when files with other columns were joined.

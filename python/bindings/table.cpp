@@ -40,7 +40,8 @@ nb::dict fields_of(const Column& column) {
   fields["dtype"] = codes.at(static_cast<int>(column.values.dtype()));
   fields["size"] = column.values.size();
   fields["stride"] = column.values.byte_stride();
-  fields["owner"] = nb::capsule(new Storage(column.storage), [](void* held) noexcept { delete static_cast<Storage*>(held); });
+  fields["owner"] = nb::capsule(new Storage(column.storage),
+                                [](void* held) noexcept { delete static_cast<Storage*>(held); });
   return fields;
 }
 
@@ -132,9 +133,11 @@ ReadOptions read_options_of(const nb::dict& given) {
   set("from_time", options.from);
   set("to_time", options.to);
   set("ids", options.ids);
-  if (given.contains("separator")) options.separator = nb::cast<std::string>(given["separator"]).front();
+  if (given.contains("separator"))
+    options.separator = nb::cast<std::string>(given["separator"]).front();
   if (given.contains("decimal")) options.decimal = nb::cast<std::string>(given["decimal"]).front();
-  if (given.contains("date_order")) options.date_order = DateOrder{nb::cast<int>(given["date_order"])};
+  if (given.contains("date_order"))
+    options.date_order = DateOrder{nb::cast<int>(given["date_order"])};
   return options;
 }
 
@@ -143,9 +146,12 @@ FrameColumn frame_column_of(const nb::dict& given) {
   const auto name = nb::cast<std::string>(given["name"]);
   if (given.contains("numbers")) return {name, nb::cast<SeriesView>(given["numbers"])};
   if (given.contains("places"))
-    return {name, FrameColumn::Text{nb::cast<Texts>(given["distinct"]), span_of<std::int64_t>(given["places"])}};
-  return {name, FrameColumn::Times{span_of<std::int64_t>(given["ticks"]), nb::cast<std::int64_t>(given["nanoseconds_per_tick"]),
-                                   nb::cast<bool>(given["has_dates"]), span_of<std::int16_t>(given["utc_offsets"])}};
+    return {name, FrameColumn::Text{nb::cast<Texts>(given["distinct"]),
+                                    span_of<std::int64_t>(given["places"])}};
+  return {name, FrameColumn::Times{span_of<std::int64_t>(given["ticks"]),
+                                   nb::cast<std::int64_t>(given["nanoseconds_per_tick"]),
+                                   nb::cast<bool>(given["has_dates"]),
+                                   span_of<std::int16_t>(given["utc_offsets"])}};
 }
 
 }  // namespace
@@ -159,7 +165,8 @@ Table table_of(nb::handle given) {
               .unread = nb::cast<Texts>(given.attr("unread"))};
   if (const nb::object time = given.attr("time"); !time.is_none()) {
     table.times.has_dates = nb::cast<std::string>(time.attr("dtype").attr("kind")) == "M";
-    const nb::object in_nanoseconds = time.attr("astype")(table.times.has_dates ? "M8[ns]" : "m8[ns]", "copy"_a = false);
+    const nb::object in_nanoseconds =
+        time.attr("astype")(table.times.has_dates ? "M8[ns]" : "m8[ns]", "copy"_a = false);
     table.times.nanoseconds = vector_of<std::int64_t>(in_nanoseconds.attr("view")("i8"));
   }
   for (const auto& [name, values] : nb::cast<nb::dict>(given.attr("columns")))
@@ -168,12 +175,14 @@ Table table_of(nb::handle given) {
 }
 
 KALTA_BINDINGS(table, m) {
-  m.def("read_table", [](const std::vector<nb::bytes>& names, const nb::dict& given, const Job& job) {
-    std::vector<std::filesystem::path> paths;
-    for (const nb::bytes& name : names) paths.emplace_back(name.c_str());
-    const ReadOptions options = read_options_of(given);
-    return fields_of(job.run([&](const Execution& execution) { return read_table(paths, options, execution); }));
-  });
+  m.def("read_table",
+        [](const std::vector<nb::bytes>& names, const nb::dict& given, const Job& job) {
+          std::vector<std::filesystem::path> paths;
+          for (const nb::bytes& name : names) paths.emplace_back(name.c_str());
+          const ReadOptions options = read_options_of(given);
+          return fields_of(job.run(
+              [&](const Execution& execution) { return read_table(paths, options, execution); }));
+        });
   m.def("read_columns", [](const std::vector<nb::dict>& given_columns, const nb::dict& given) {
     std::vector<FrameColumn> columns;
     for (const nb::dict& column : given_columns) columns.push_back(frame_column_of(column));
@@ -181,7 +190,8 @@ KALTA_BINDINGS(table, m) {
     return fields_of(without_gil([&] { return read_frame(columns, options); }));
   });
   m.def("read_arrow", [](nb::handle capsule, const nb::dict& given) {
-    auto* stream = static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), "arrow_array_stream"));
+    auto* stream =
+        static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), "arrow_array_stream"));
     if (stream == nullptr) throw nb::python_error();
     const ReadOptions options = read_options_of(given);
     return fields_of(without_gil([&] { return read_frame(*stream, options); }));
@@ -208,7 +218,8 @@ KALTA_BINDINGS(table, m) {
     const Table table = table_of(given);
     const std::vector<TimeOrder> orders = without_gil([&] { return time_orders(table, by_id); });
     std::vector<std::vector<bool>> has_column;
-    for (std::size_t i = 0; i < table.columns.size(); ++i) has_column.push_back(ids_with_column(table, i));
+    for (std::size_t i = 0; i < table.columns.size(); ++i)
+      has_column.push_back(ids_with_column(table, i));
     nb::dict fields;
     fields["orders"] = orders;
     fields["notes"] = texts_of(notes_of(orders, table));

@@ -24,7 +24,8 @@ inline void prefer_large_pages([[maybe_unused]] std::span<double> memory) {
 template <class T>
 void reserve_large(std::vector<T>& values, std::int64_t size) {
   values.reserve(size);
-  prefer_large_pages({reinterpret_cast<double*>(values.data()), values.capacity() * sizeof(T) / sizeof(double)});
+  prefer_large_pages(
+      {reinterpret_cast<double*>(values.data()), values.capacity() * sizeof(T) / sizeof(double)});
 }
 
 inline std::vector<double> large_vector(std::int64_t size, double value = 0) {

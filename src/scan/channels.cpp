@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "kalta/error.hpp"
 #include "kalta/time_order.hpp"
 #include "table/text.hpp"
-#include "kalta/error.hpp"
 
 namespace kalta::scanning {
 namespace {
@@ -22,8 +22,10 @@ void note_gaps(const Grid& grid, bool has_unit, Notes& notes) {
     longest = std::max(longest, length);
   }
   if (count == 0) return;
-  notes.push_back(fmt::format("The times have {}; the longest is {}, after row {}.", tables::counted(count, "gap"),
-                              has_unit ? format_duration(tables::Seconds(longest)) : fmt::format("{:.0f} steps", longest / grid.step->count()),
+  notes.push_back(fmt::format("The times have {}; the longest is {}, after row {}.",
+                              tables::counted(count, "gap"),
+                              has_unit ? format_duration(tables::Seconds(longest))
+                                       : fmt::format("{:.0f} steps", longest / grid.step->count()),
                               before_longest));
 }
 
@@ -54,14 +56,17 @@ void extend_to_the_others(std::vector<Grid>& grids) {
 Channels::Channels(const Table& table, bool by_id, Notes& notes) : table_(table) {
   const tables::GridMaker maker(table);
   const std::int64_t columns = std::ssize(table.columns);
-  if (by_id && table.ids.empty()) throw InvalidArgument("scan: by_id is set but the table has no ids; name their column in id_column");
+  if (by_id && table.ids.empty())
+    throw InvalidArgument(
+        "scan: by_id is set but the table has no ids; name their column in id_column");
   const bool is_split = table.ids.size() > 1 && (by_id || maker.ids_are_series());
   if (is_split) {
     notes.push_back(fmt::format("Each of the {} ids was scanned on its own.", table.ids.size()));
   } else if (table.ids.size() > 1) {
-    notes.push_back(fmt::format(
-        "The rows of {} ids follow on from each other, and were taken as one series; --id-column scans each on its own.",
-        table.ids.size()));
+    notes.push_back(
+        fmt::format("The rows of {} ids follow on from each other, and were taken as one series; "
+                    "--id-column scans each on its own.",
+                    table.ids.size()));
   }
   std::vector<Grid> grids;
   for (std::vector<std::int64_t>& own : maker.rows_of_series(is_split)) {
@@ -87,7 +92,8 @@ Channels::Channels(const Table& table, bool by_id, Notes& notes) : table_(table)
       if (has_it[id]) channels_.push_back({table.ids[id] + (columns > 1 ? " " + name : ""), i, id});
     }
     if (const auto count = std::ranges::count(has_it, true); count < std::ssize(has_it))
-      notes.push_back(fmt::format("Column {} has values for only {} of the ids.", tables::excerpt(name), count));
+      notes.push_back(fmt::format("Column {} has values for only {} of the ids.",
+                                  tables::excerpt(name), count));
   }
   for (std::size_t i = 0; i < channels_.size(); ++i)
     places_.emplace(tables::lowercase(channels_[i].name), i);

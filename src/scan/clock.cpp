@@ -50,8 +50,8 @@ detect::Clock make_clock(const Grid& grid, const Timeline& timeline, double slot
   detect::Clock clock{.slots = std::vector<std::int64_t>(grid.size), .slot_seconds = slot_seconds};
   for (std::size_t i = 0; i < grid.rows.size(); ++i) {
     if (i > 0 && grid.samples[i] == grid.samples[i - 1]) continue;
-    const double since =
-        grid.times[i] < origin ? -tables::interval(grid.times[i], origin) : tables::interval(origin, grid.times[i]);
+    const double since = grid.times[i] < origin ? -tables::interval(grid.times[i], origin)
+                                                : tables::interval(origin, grid.times[i]);
     const std::int64_t slot =
         origin_slot + std::llround(std::clamp(since / 1e9 / slot_seconds, -1e18, 1e18));
     const auto next = std::find_if(grid.samples.begin() + i, grid.samples.end(),

@@ -13,7 +13,6 @@
 #include "detect/peers.hpp"
 #include "detect/relations.hpp"
 #include "detect/threshold.hpp"
-#include "table/text.hpp"
 #include "kalta/error.hpp"
 #include "mining/operation.hpp"
 #include "regimes/regimes.hpp"
@@ -24,6 +23,7 @@
 #include "scan/peer_groups.hpp"
 #include "scan/verdict.hpp"
 #include "scan/window_choice.hpp"
+#include "table/text.hpp"
 
 namespace kalta {
 namespace {

@@ -8,10 +8,10 @@
 #include <set>
 
 #include "detect/robust.hpp"
-#include "table/text.hpp"
 #include "kalta/error.hpp"
 #include "scan/channels.hpp"
 #include "scan/clock.hpp"
+#include "table/text.hpp"
 
 namespace kalta::scanning {
 namespace {
@@ -82,9 +82,9 @@ void check_readings(const detect::Channel& channel) {
   if (channel.baseline) {
     const std::int64_t good = mining::count_finite(channel.baseline->values);
     if (good < detect::fewest_to_judge) {
-      throw Unfit{
-          fmt::format("has a baseline that is too short, with {}", tables::counted(good, "reading")),
-          fmt::format("it needs at least {}", detect::fewest_to_judge)};
+      throw Unfit{fmt::format("has a baseline that is too short, with {}",
+                              tables::counted(good, "reading")),
+                  fmt::format("it needs at least {}", detect::fewest_to_judge)};
     }
     // That a column has died is a finding.
     if (channel.series.size() >= fewest_readings) return;

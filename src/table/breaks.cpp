@@ -34,13 +34,16 @@ class Phases {
     std::int64_t count = 0;
     for (const double turn : {-period_, 0.0, period_}) {
       const double phase = phase_of(time) + turn;
-      count += std::ranges::upper_bound(phases_, phase + tolerance) - std::ranges::lower_bound(phases_, phase - tolerance);
+      count += std::ranges::upper_bound(phases_, phase + tolerance) -
+               std::ranges::lower_bound(phases_, phase - tolerance);
     }
     return count;
   }
 
  private:
-  [[nodiscard]] double phase_of(double time) const { return time - period_ * std::floor(time / period_); }
+  [[nodiscard]] double phase_of(double time) const {
+    return time - period_ * std::floor(time / period_);
+  }
 
   double period_;
   std::vector<double> phases_;
@@ -54,14 +57,17 @@ std::vector<Pause*> mark_recurring(std::vector<Pause>& pauses, double period, do
   constexpr double longest_closure = 6.5 * day_length;
   std::vector<Pause*> fitting;
   for (Pause& pause : pauses) {
-    if (pause.length() >= period / 48 && pause.length() < std::min(period, longest_closure)) fitting.push_back(&pause);
+    if (pause.length() >= period / 48 && pause.length() < std::min(period, longest_closure))
+      fitting.push_back(&pause);
   }
   const Phases starts(fitting, &Pause::start, period);
   const Phases ends(fitting, &Pause::end, period);
   std::erase_if(fitting, [&](const Pause* pause) {
-    const double needed = std::max(0.6 * std::floor(span / period), pause->length() >= period / 4 ? 2.0 : 3.0);
+    const double needed =
+        std::max(0.6 * std::floor(span / period), pause->length() >= period / 4 ? 2.0 : 3.0);
     const double tolerance = tolerance_for(*pause);
-    return std::min(starts.count_near(pause->start, tolerance), ends.count_near(pause->end, tolerance)) < needed;
+    return std::min(starts.count_near(pause->start, tolerance),
+                    ends.count_near(pause->end, tolerance)) < needed;
   });
   for (Pause* pause : fitting) pause->is_closure = true;
   return fitting;
@@ -74,7 +80,8 @@ void mark_holidays(std::vector<Pause>& pauses, const std::vector<Pause*>& weekly
   for (Pause& pause : pauses) {
     const double tolerance = tolerance_for(pause);
     pause.is_closure |= pause.length() > day_length && pause.length() < 5.5 * day_length &&
-                        starts.count_near(pause.start, tolerance) > 0 && ends.count_near(pause.end, tolerance) > 0;
+                        starts.count_near(pause.start, tolerance) > 0 &&
+                        ends.count_near(pause.end, tolerance) > 0;
   }
 }
 
@@ -87,7 +94,8 @@ void mark_pauses_between_bursts(std::vector<Pause>& pauses, double span) {
   }
   const double period = mining::quantile(spacings, 0.5);
   const double length = mining::quantile(lengths, 0.5);
-  const auto even = std::ranges::count_if(spacings, [&](double each) { return std::abs(each - period) < period / 10; });
+  const auto even = std::ranges::count_if(
+      spacings, [&](double each) { return std::abs(each - period) < period / 10; });
   if (even < 3 || (even + 2) * period < 0.7 * span || length < period / 4) return;
   for (Pause& pause : pauses) pause.is_closure |= std::abs(pause.length() - length) < length / 4;
 }
@@ -104,7 +112,8 @@ Breaks find_breaks(std::span<const std::int64_t> times, std::span<const std::int
   Breaks breaks{.repeats = std::max<std::int64_t>(size - 1, 0) - std::ssize(steps)};
   if (steps.empty()) return breaks;
   const double usual = usual_step(steps);
-  const auto like_usual = std::ranges::count_if(steps, [&](double step) { return std::abs(step - usual) <= usual / 3; });
+  const auto like_usual = std::ranges::count_if(
+      steps, [&](double step) { return std::abs(step - usual) <= usual / 3; });
   breaks.is_steady = like_usual >= 0.6 * steps.size();
   const double shortest_pause = breaks.is_steady ? 1.5 * usual : 4 * mining::quantile(steps, 0.95);
 
@@ -113,21 +122,27 @@ Breaks find_breaks(std::span<const std::int64_t> times, std::span<const std::int
   for (std::int64_t i = 1; i < size; ++i) {
     if (step_to(i) < shortest_pause) continue;
     // A row that is merely late or early makes the step beside it short.
-    const auto shortfall = [&](std::int64_t k) { return k > 0 && k < size && step_to(k) > 0 ? std::max(usual - step_to(k), 0.0) : 0; };
-    if (breaks.is_steady && step_to(i) - shortfall(i - 1) - shortfall(i + 1) < shortest_pause) continue;
+    const auto shortfall = [&](std::int64_t k) {
+      return k > 0 && k < size && step_to(k) > 0 ? std::max(usual - step_to(k), 0.0) : 0;
+    };
+    if (breaks.is_steady && step_to(i) - shortfall(i - 1) - shortfall(i + 1) < shortest_pause)
+      continue;
     const double end = clock.empty() ? interval(times.front(), times[i]) : clock[i];
     pauses.push_back({i, end - step_to(i), end});
     paused += step_to(i);
   }
   const double span = interval(times.front(), times.back());
-  breaks.step = breaks.is_steady && 3 * breaks.repeats < size ? usual : (span - paused) / (size - 1 - std::ssize(pauses));
+  breaks.step = breaks.is_steady && 3 * breaks.repeats < size
+                    ? usual
+                    : (span - paused) / (size - 1 - std::ssize(pauses));
 
   if (!clock.empty()) {
     mark_recurring(pauses, day_length, span);
     mark_holidays(pauses, mark_recurring(pauses, 7 * day_length, span));
   }
   mark_pauses_between_bursts(pauses, span);
-  for (const Pause& pause : pauses) (pause.is_closure ? breaks.closures : breaks.holes).push_back(pause.position);
+  for (const Pause& pause : pauses)
+    (pause.is_closure ? breaks.closures : breaks.holes).push_back(pause.position);
   return breaks;
 }
 

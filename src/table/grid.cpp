@@ -8,11 +8,11 @@
 #include <numeric>
 #include <tuple>
 
-#include "table/text.hpp"
 #include "kalta/error.hpp"
 #include "mining/values.hpp"
-#include "table/roles/row_sample.hpp"
 #include "table/clock_changes.hpp"
+#include "table/roles/row_sample.hpp"
+#include "table/text.hpp"
 
 namespace kalta::tables {
 namespace {
@@ -177,7 +177,8 @@ double usual_step(const std::vector<double>& steps) {
 std::vector<std::int64_t> ticks_of(std::span<const double> steps) {
   double largest = 0;
   for (const double step : steps) {
-    if (!std::isfinite(step)) throw InvalidArgument("a step number is not finite; give each row one");
+    if (!std::isfinite(step))
+      throw InvalidArgument("a step number is not finite; give each row one");
     largest = std::max(largest, std::abs(step));
   }
   const int exponent = largest > 0 ? 60 - std::ilogb(largest) : 0;
@@ -203,13 +204,15 @@ bool GridMaker::ids_are_series() const {
   const Mixing mixing = sample.mixing(all, ids, nullptr);
   // Ids that take turns for long, without a break in the pace, are the states of one series.
   if (mixing.returns > 0) return mixing.alternates() || !mixing.is_steady;
-  return sample.repeats(all) > sample.repeats(ids) || table_.rows() >= rows_of_a_long_stretch * std::ssize(table_.ids) || !mixing.is_steady;
+  return sample.repeats(all) > sample.repeats(ids) ||
+         table_.rows() >= rows_of_a_long_stretch * std::ssize(table_.ids) || !mixing.is_steady;
 }
 
 std::vector<RowList> GridMaker::rows_of_series(bool by_id) const {
   std::vector<RowList> rows(by_id ? table_.ids.size() : 1);
   if (!by_id) rows.front().reserve(table_.rows());
-  for (std::int64_t row = 0; row < table_.rows(); ++row) rows[by_id ? table_.id_of_row[row] : 0].push_back(row);
+  for (std::int64_t row = 0; row < table_.rows(); ++row)
+    rows[by_id ? table_.id_of_row[row] : 0].push_back(row);
   return rows;
 }
 
@@ -222,8 +225,7 @@ Times GridMaker::sort_by_time(RowList& rows, Notes& notes) const {
   }
   if (newer_first > 0) {
     std::reverse(rows.begin(), rows.end());
-    notes.emplace_back(
-        "The rows run from newest to oldest, and were taken in the order of time.");
+    notes.emplace_back("The rows run from newest to oldest, and were taken in the order of time.");
   }
   Times times = steady_times(rows, timeline, notes);
   const auto stray = std::is_sorted_until(times.begin(), times.end());

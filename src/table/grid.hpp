@@ -59,7 +59,8 @@ struct Grid {
   [[nodiscard]] Grid coarsened(std::int64_t factor) const;
 };
 
-/// The mean of the steps near the median, so that times rounded to a coarse unit give the true step.
+/// The mean of the steps near the median, so that times rounded to a coarse unit give the true
+/// step.
 double usual_step(const std::vector<double>& steps);
 
 /// Whole numbers in the same order and proportions as step numbers.

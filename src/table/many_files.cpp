@@ -21,30 +21,36 @@ std::string_view kind_of_times(const Table& table) {
   return table.times.has_dates ? "dates" : "times without dates";
 }
 
-std::string extension_of(const std::string& path) { return lowercase(std::filesystem::path(path).extension().string()); }
+std::string extension_of(const std::string& path) {
+  return lowercase(std::filesystem::path(path).extension().string());
+}
 
 /// Gives the columns of each file their roles, with what any of the files has settled.
 class FileRoles {
  public:
-  FileRoles(std::vector<Part>& parts, const ReadJob& job) : parts_(parts), job_(job), options_(job.options) {
+  FileRoles(std::vector<Part>& parts, const ReadJob& job)
+      : parts_(parts), job_(job), options_(job.options) {
     options_.all_readings = true;
     keeps_apart_ = std::erase_if(options_.id_column, [&](const std::string& name) {
                      return lowercase(name) == "file" && !has_columns(parts.front(), {name});
                    }) > 0;
     for (const Part& part : parts) {
       for (const RawColumn& column : part.table.columns) {
-        if (!options_.date_order && column.times && column.times->needs_order()) options_.date_order = column.times->proven_order();
+        if (!options_.date_order && column.times && column.times->needs_order())
+          options_.date_order = column.times->proven_order();
       }
     }
   }
 
   [[nodiscard]] bool keeps_apart() const { return keeps_apart_; }
 
-  // A small file may hold a single id, so the largest is the judge of the ids and the kind of times.
+  // A small file may hold a single id, so the largest is the judge of the ids and the kind of
+  // times.
   std::vector<FileTable> assign() {
     std::vector<Part*> by_size;
     for (Part& part : parts_) by_size.push_back(&part);
-    std::ranges::stable_sort(by_size, std::greater(), [](const Part* part) { return part->table.rows; });
+    std::ranges::stable_sort(by_size, std::greater(),
+                             [](const Part* part) { return part->table.rows; });
     std::map<const Part*, Table> tables;
     for (Part* part : by_size) {
       try {
@@ -61,17 +67,22 @@ class FileRoles {
 
  private:
   static bool has_columns(const Part& part, const std::vector<std::string>& names) {
-    return std::ranges::all_of(names, [&](const std::string& name) { return std::ranges::count(part.table.columns, name, &RawColumn::name) == 1; });
+    return std::ranges::all_of(names, [&](const std::string& name) {
+      return std::ranges::count(part.table.columns, name, &RawColumn::name) == 1;
+    });
   }
 
   Table assign(Part& part) {
     if (part.table.rows == 0) throw InvalidArgument("there are no data rows");
     ReadOptions options = options_;
-    if (options.id_column.empty() && has_columns(part, key_)) options.id_column.assign(key_.begin(), key_.end());
+    if (options.id_column.empty() && has_columns(part, key_))
+      options.id_column.assign(key_.begin(), key_.end());
     Table table = assign_roles(std::move(part.table), options, job_.execution);
     if (times_.empty()) times_ = kind_of_times(table);
     if (kind_of_times(table) != times_)
-      throw InvalidArgument(fmt::format("it has {} where the largest file has {}; read it on its own", kind_of_times(table), times_));
+      throw InvalidArgument(
+          fmt::format("it has {} where the largest file has {}; read it on its own",
+                      kind_of_times(table), times_));
     for (const ColumnRole& role : key_.empty() ? table.roles : std::vector<ColumnRole>()) {
       if (role.role == Role::id) key_.push_back(role.name);
     }
@@ -95,19 +106,25 @@ class Concatenation {
     // Files of one column each are series of one kind, whatever each calls its column.
     shares_one_column_ &= recordings.size() > 1 && names_.size() > 1;
     if (shares_one_column_) names_ = {"value"};
-    detail::require_host_memory("reading", 16.0 * rows_ * (names_.size() + 2), "read fewer files at a time");
+    detail::require_host_memory("reading", 16.0 * rows_ * (names_.size() + 2),
+                                "read fewer files at a time");
     values_.assign(names_.size(), std::vector<double>(rows_, NAN));
     for (Recording& recording : recordings) {
-      for (FileTable& file : recording.files) add(std::exchange(file.table, {}), file.path, recording.name);
+      for (FileTable& file : recording.files)
+        add(std::exchange(file.table, {}), file.path, recording.name);
     }
   }
 
   Table finish(std::size_t files) && {
-    for (std::size_t i = 0; i < names_.size(); ++i) table_.columns.push_back(owning_column(names_[i], std::move(values_[i])));
-    if (!table_.times.utc_offsets.empty()) table_.times.utc_offsets.resize(rows_, Timeline::no_zone);
+    for (std::size_t i = 0; i < names_.size(); ++i)
+      table_.columns.push_back(owning_column(names_[i], std::move(values_[i])));
+    if (!table_.times.utc_offsets.empty())
+      table_.times.utc_offsets.resize(rows_, Timeline::no_zone);
     for (const auto& [note, paths] : notes_) {
-      const std::string others = paths.size() > 1 ? " and " + counted(std::ssize(paths) - 1, "other") : "";
-      table_.notes.push_back(paths.size() == files ? note : fmt::format("In {}{}: {}", paths.front(), others, note));
+      const std::string others =
+          paths.size() > 1 ? " and " + counted(std::ssize(paths) - 1, "other") : "";
+      table_.notes.push_back(
+          paths.size() == files ? note : fmt::format("In {}{}: {}", paths.front(), others, note));
     }
     return std::move(table_);
   }
@@ -135,8 +152,11 @@ class Concatenation {
   void add(const Table& part, const std::string& path, const std::string& recording) {
     const std::vector<std::size_t> places = places_of(part);
     for (std::size_t i = 0; i < places.size(); ++i)
-      std::ranges::copy(part.columns[i].values.to_float64(), values_[shares_one_column_ ? 0 : places[i]].begin() + done_);
-    const auto append = [](auto& all, const auto& more) { all.insert(all.end(), more.begin(), more.end()); };
+      std::ranges::copy(part.columns[i].values.to_float64(),
+                        values_[shares_one_column_ ? 0 : places[i]].begin() + done_);
+    const auto append = [](auto& all, const auto& more) {
+      all.insert(all.end(), more.begin(), more.end());
+    };
     if (!part.times.utc_offsets.empty()) table_.times.utc_offsets.resize(done_, Timeline::no_zone);
     append(table_.times.utc_offsets, part.times.utc_offsets);
     append(table_.times.nanoseconds, part.times.nanoseconds);
@@ -150,7 +170,8 @@ class Concatenation {
       if (is_new) notes_.emplace_back(note, Notes());
       notes_[entry->second].second.push_back(path);
     }
-    for (const std::string& phrase : part.unread) table_.unread.push_back(fmt::format("in {}, {}", path, phrase));
+    for (const std::string& phrase : part.unread)
+      table_.unread.push_back(fmt::format("in {}, {}", path, phrase));
     for (const ColumnRole& role : part.roles) {
       if (role_names_.insert(role.name).second) table_.roles.push_back(role);
     }
@@ -161,11 +182,13 @@ class Concatenation {
     if (recording.empty() && part.ids.empty()) return;
     std::vector<std::int64_t> places;
     for (const std::string& id : part.ids.empty() ? Notes{""} : part.ids) {
-      const auto [entry, is_new] = id_places_.try_emplace(std::string(trimmed(recording + ' ' + id)), table_.ids.size());
+      const auto [entry, is_new] =
+          id_places_.try_emplace(std::string(trimmed(recording + ' ' + id)), table_.ids.size());
       if (is_new) table_.ids.push_back(entry->first);
       places.push_back(entry->second);
     }
-    for (std::int64_t row = 0; row < part.rows(); ++row) table_.id_of_row.push_back(places[part.ids.empty() ? 0 : part.id_of_row[row]]);
+    for (std::int64_t row = 0; row < part.rows(); ++row)
+      table_.id_of_row.push_back(places[part.ids.empty() ? 0 : part.id_of_row[row]]);
   }
 
   Table table_;
@@ -183,10 +206,16 @@ class Concatenation {
 };
 
 std::string what_was_done(const std::vector<Recording>& recordings, std::size_t files) {
-  if (recordings.size() == files) return fmt::format("Each of the {} files was taken as a recording of its own, named after it.", files);
+  if (recordings.size() == files)
+    return fmt::format("Each of the {} files was taken as a recording of its own, named after it.",
+                       files);
   const std::vector<FileTable>& first = recordings.front().files;
-  return fmt::format("Joined {} files into {} in the order of time, from {}. Rows count on through them; --id-column file keeps them apart.",
-                     files, recordings.size() == 1 ? "one recording" : counted(std::ssize(recordings), "recording"), first.front().path);
+  return fmt::format(
+      "Joined {} files into {} in the order of time, from {}. Rows count on through them; "
+      "--id-column file keeps them apart.",
+      files,
+      recordings.size() == 1 ? "one recording" : counted(std::ssize(recordings), "recording"),
+      first.front().path);
 }
 
 }  // namespace
@@ -194,7 +223,8 @@ std::string what_was_done(const std::vector<Recording>& recordings, std::size_t 
 Table join_parts(std::vector<Part> parts, const ReadJob& job) {
   FileRoles roles(parts, job);
   std::vector<FileTable> files = roles.assign();
-  if (files.empty()) throw InvalidArgument(fmt::format("{}: {}", parts.front().name, parts.front().failure));
+  if (files.empty())
+    throw InvalidArgument(fmt::format("{}: {}", parts.front().name, parts.front().failure));
   const std::size_t count = files.size();
   std::set<std::string> extensions;
   for (const FileTable& file : files) extensions.insert(extension_of(file.path));
@@ -212,12 +242,14 @@ Table join_parts(std::vector<Part> parts, const ReadJob& job) {
     if (part.failure.empty()) continue;
     table.notes.push_back(fmt::format("Left out {}: {}.", part.name, part.failure));
     // A text about the data is no loss, but a file like the others is.
-    if (extensions.contains(extension_of(part.name)) || !is_one_of(extension_of(part.name), {"", ".md", ".txt", ".pdf", ".png", ".jpg", ".html"}))
+    if (extensions.contains(extension_of(part.name)) ||
+        !is_one_of(extension_of(part.name), {"", ".md", ".txt", ".pdf", ".png", ".jpg", ".html"}))
       table.unread.push_back(part.name + " cannot be read");
   }
   if (!job.options.all_readings && job.options.columns.empty()) {
     std::vector<Summary> summaries;
-    for (const Column& column : table.columns) summaries.emplace_back(column.values, table.id_of_row, table.ids.size());
+    for (const Column& column : table.columns)
+      summaries.emplace_back(column.values, table.id_of_row, table.ids.size());
     keep_likeliest(table, summaries);
   }
   return table;

@@ -60,6 +60,8 @@ struct RawTable {
   /// Whether its numbers were written as text, where a code may stand for a missing value.
   bool is_written = false;
   Notes notes;
+  /// As in Table.
+  Notes unread;
   std::vector<Guess> guesses;
 
   [[nodiscard]] std::string name_of(std::size_t i) const {

@@ -18,10 +18,12 @@ namespace kalta::tables {
 namespace {
 
 long double time_of(const Table& table, std::int64_t row) {
-  return table.steps.empty() ? static_cast<long double>(table.times.nanoseconds[row]) : table.steps[row];
+  return table.steps.empty() ? static_cast<long double>(table.times.nanoseconds[row])
+                             : table.steps[row];
 }
 
-// The paths without the folders that they all share, and without extensions unless those differ alone.
+// The paths without the folders that they all share, and without extensions unless those differ
+// alone.
 std::vector<std::string> short_names(const std::vector<FileTable>& files) {
   std::string_view shared = files.front().path;
   for (const FileTable& file : files)
@@ -31,7 +33,8 @@ std::vector<std::string> short_names(const std::vector<FileTable>& files) {
   std::vector<std::string> stems;
   for (const FileTable& file : files) {
     std::filesystem::path path = names.emplace_back(file.path.substr(start));
-    if (is_one_of(path.extension().string(), {".gz", ".zst", ".xz", ".bz2"})) path.replace_extension();
+    if (is_one_of(path.extension().string(), {".gz", ".zst", ".xz", ".bz2"}))
+      path.replace_extension();
     if (std::ranges::any_of(path.extension().string(), is_letter)) path.replace_extension();
     stems.push_back(path.string());
   }
@@ -47,9 +50,11 @@ std::string without_dates(std::string_view name, bool from_year) {
   for (std::size_t start = 0; start < name.size();) {
     const std::size_t end = std::min(name.find_first_of(marks, start), name.size());
     const std::string word = lowercase(name.substr(start, end - start));
-    const bool is_month = !word.empty() && is_letter(word[0]) && parse_timestamp(word + " 2000").has_value();
+    const bool is_month =
+        !word.empty() && is_letter(word[0]) && parse_timestamp(word + " 2000").has_value();
     drops_numbers = drops_numbers || is_month || (all_digits(word) && word.size() >= 4);
-    const bool is_number = all_digits(word) || (word.starts_with("part") && all_digits(word.substr(4)));
+    const bool is_number =
+        all_digits(word) || (word.starts_with("part") && all_digits(word.substr(4)));
     if (!is_month && !(is_number && drops_numbers)) kept += name.substr(start, end + 1 - start);
     start = end + 1;
   }
@@ -58,7 +63,8 @@ std::string without_dates(std::string_view name, bool from_year) {
 
 class RecordingFinder {
  public:
-  explicit RecordingFinder(std::vector<FileTable> files) : files_(std::move(files)), names_(short_names(files_)) {
+  explicit RecordingFinder(std::vector<FileTable> files)
+      : files_(std::move(files)), names_(short_names(files_)) {
     for (const FileTable& file : files_) {
       const Table& table = file.table;
       if (table.times.nanoseconds.empty() && table.steps.empty()) break;
@@ -79,11 +85,14 @@ class RecordingFinder {
         [](const std::string& name) { return Path(name).filename().string(); }};
     for (std::size_t i = 0; i < groupings.size() && !keeps_apart && !spans_.empty(); ++i) {
       std::map<std::string, std::vector<std::size_t>> groups;
-      for (std::size_t file = 0; file < files_.size(); ++file) groups[groupings[i](names_[file])].push_back(file);
-      if (std::ranges::all_of(groups, [&](auto& group) { return is_recording(group.second); })) return recordings_of(groups);
+      for (std::size_t file = 0; file < files_.size(); ++file)
+        groups[groupings[i](names_[file])].push_back(file);
+      if (std::ranges::all_of(groups, [&](auto& group) { return is_recording(group.second); }))
+        return recordings_of(groups);
     }
     std::vector<Recording> each;
-    for (std::size_t i = 0; i < files_.size(); ++i) each.emplace_back(Recording{names_[i]}).files.push_back(std::move(files_[i]));
+    for (std::size_t i = 0; i < files_.size(); ++i)
+      each.emplace_back(Recording{names_[i]}).files.push_back(std::move(files_[i]));
     return each;
   }
 
@@ -105,7 +114,9 @@ class RecordingFinder {
         const auto [entry, is_new] = last_file_of_id.try_emplace(id, file);
         if (!is_new) before.insert(std::exchange(entry->second, file));
       }
-      if (!std::ranges::all_of(before, [&](std::size_t earlier) { return continues(earlier, file); })) return false;
+      if (!std::ranges::all_of(before,
+                               [&](std::size_t earlier) { return continues(earlier, file); }))
+        return false;
     }
     return true;
   }
@@ -118,7 +129,8 @@ class RecordingFinder {
     for (const Table* table : {&a, &b}) {
       for (const Column& column : table->columns) names.insert(lowercase(column.name));
     }
-    return a.ids.empty() == b.ids.empty() && 2 * (a.columns.size() + b.columns.size() - names.size()) >= names.size();
+    return a.ids.empty() == b.ids.empty() &&
+           2 * (a.columns.size() + b.columns.size() - names.size()) >= names.size();
   }
 
   [[nodiscard]] bool continues(std::size_t earlier, std::size_t later) const {
@@ -131,15 +143,19 @@ class RecordingFinder {
       std::erase_if(name, is_digit);
       return name;
     };
-    return letters(earlier) == letters(later) || b.start - a.end <= std::max(a.end - a.start, b.end - b.start);
+    return letters(earlier) == letters(later) ||
+           b.start - a.end <= std::max(a.end - a.start, b.end - b.start);
   }
 
-  // Which rows of the later file the earlier one has too, unless the two disagree where they overlap.
-  [[nodiscard]] std::optional<std::vector<bool>> repeated_rows(std::size_t earlier, std::size_t later) const {
+  // Which rows of the later file the earlier one has too, unless the two disagree where they
+  // overlap.
+  [[nodiscard]] std::optional<std::vector<bool>> repeated_rows(std::size_t earlier,
+                                                               std::size_t later) const {
     const Table& a = files_[earlier].table;
     const Table& b = files_[later].table;
     const auto key = [](const Table& table, std::int64_t row) {
-      return std::pair(time_of(table, row), table.ids.empty() ? "" : std::string_view(table.ids[table.id_of_row[row]]));
+      return std::pair(time_of(table, row),
+                       table.ids.empty() ? "" : std::string_view(table.ids[table.id_of_row[row]]));
     };
     std::map<std::pair<long double, std::string_view>, std::int64_t> known;
     for (std::int64_t row = 0; row < a.rows(); ++row) {
@@ -165,7 +181,8 @@ class RecordingFinder {
   }
 
   void drop_repeated_rows(std::size_t earlier, std::size_t later) {
-    if (spans_[later].start > spans_[earlier].end || spans_[later].end <= spans_[earlier].end) return;
+    if (spans_[later].start > spans_[earlier].end || spans_[later].end <= spans_[earlier].end)
+      return;
     const auto repeated = repeated_rows(earlier, later);
     if (!repeated) return;
     Table& table = files_[later].table;
@@ -173,15 +190,18 @@ class RecordingFinder {
     for (std::int64_t row = 0; row < table.rows(); ++row) {
       if (!(*repeated)[row]) rows.push_back(row);
     }
-    table.notes.push_back(fmt::format("Left out {} that the file before it has too.", counted(table.rows() - std::ssize(rows), "row")));
+    table.notes.push_back(fmt::format("Left out {} that the file before it has too.",
+                                      counted(table.rows() - std::ssize(rows), "row")));
     keep_rows(table, rows);
   }
 
-  std::vector<Recording> recordings_of(const std::map<std::string, std::vector<std::size_t>>& groups) {
+  std::vector<Recording> recordings_of(
+      const std::map<std::string, std::vector<std::size_t>>& groups) {
     std::vector<Recording> recordings;
     for (const auto& [name, group] : groups) {
       Recording& recording = recordings.emplace_back();
-      if (groups.size() > 1) recording.name = group.size() == 1 || name.empty() ? names_[group.front()] : name;
+      if (groups.size() > 1)
+        recording.name = group.size() == 1 || name.empty() ? names_[group.front()] : name;
       for (std::size_t i = group.size(); i-- > 1;) drop_repeated_rows(group[i - 1], group[i]);
       for (const std::size_t file : group) recording.files.push_back(std::move(files_[file]));
     }

@@ -26,19 +26,24 @@ void keep_of(std::vector<T>& values, std::span<const std::int64_t> rows) {
 /// One end of a range of time.
 class Bound {
  public:
-  Bound(const Table& table, const std::string& text, bool is_end, const ReadOptions& options) : table_(table) {
+  Bound(const Table& table, const std::string& text, bool is_end, const ReadOptions& options)
+      : table_(table) {
     const std::string option = fmt::format("{} is {}", is_end ? "--to" : "--from", excerpt(text));
     const std::optional<Number> number = parse_number(text);
     const bool is_bare = number && number->unit.empty();
     if (!table.steps.empty()) {
-      if (!is_bare) throw InvalidArgument(option + ", but the rows have step numbers and no times; use a number");
+      if (!is_bare)
+        throw InvalidArgument(option +
+                              ", but the rows have step numbers and no times; use a number");
       value_ = number->value;
     } else if (table.times.nanoseconds.empty()) {
-      throw InvalidArgument(option + ", but the rows have no times; name their column with --time-column");
+      throw InvalidArgument(option +
+                            ", but the rows have no times; name their column with --time-column");
     } else if (!read_timestamp(text, is_end, options, option)) {
       if (table.times.has_dates || !number) {
-        throw InvalidArgument(fmt::format("{}; use a time such as {}", option,
-                                          table.times.has_dates ? "2024-01-31 or 2024-01-31T08:00" : "90s or 08:00:00"));
+        throw InvalidArgument(fmt::format(
+            "{}; use a time such as {}", option,
+            table.times.has_dates ? "2024-01-31 or 2024-01-31T08:00" : "90s or 08:00:00"));
       }
       const double unit = is_bare ? 1 : parse_duration("1" + std::string(number->unit)).count();
       value_ = std::round(number->value * unit * 1e9);
@@ -52,20 +57,24 @@ class Bound {
   }
 
  private:
-  bool read_timestamp(const std::string& text, bool is_end, const ReadOptions& options, const std::string& option) {
+  bool read_timestamp(const std::string& text, bool is_end, const ReadOptions& options,
+                      const std::string& option) {
     TimeColumn column(table_.times.has_dates, Unit::row);
     const bool is_year = table_.times.has_dates && text.size() == 4 && all_digits(text);
     const std::optional<Timestamp> stamp = column.parse(is_year ? text + "-01" : text);
     if (!stamp) return false;
     column.add(stamp, text, 0);
     if (column.needs_order() && !options.date_order && !column.proven_order())
-      throw InvalidArgument(option + ", which can be read in more than one order; write it as 2024-01-31");
+      throw InvalidArgument(option +
+                            ", which can be read in more than one order; write it as 2024-01-31");
     std::vector<std::string> notes;
-    const std::int64_t time = std::move(column).finish(options.date_order, notes).nanoseconds.front();
+    const std::int64_t time =
+        std::move(column).finish(options.date_order, notes).nanoseconds.front();
     if (time == no_time) return false;
     has_zone_ = stamp->utc_offset != Timeline::no_zone;
     value_ = time;
-    if (is_end && !stamp->clock) value_ += days_covered(*stamp->date, is_year, text.size() == 7) * nanoseconds_per_day - 1;
+    if (is_end && !stamp->clock)
+      value_ += days_covered(*stamp->date, is_year, text.size() == 7) * nanoseconds_per_day - 1;
     return true;
   }
 
@@ -87,8 +96,9 @@ std::vector<bool> wanted_ids(const Table& table, const std::vector<std::string>&
     const auto found = std::ranges::find(table.ids, name);
     if (found == table.ids.end()) {
       throw InvalidArgument(fmt::format("there is no id {}; {}", excerpt(name),
-                                        table.ids.empty() ? "name the column of ids with --id-column"
-                                                          : "use one such as " + excerpt(table.ids.front())));
+                                        table.ids.empty()
+                                            ? "name the column of ids with --id-column"
+                                            : "use one such as " + excerpt(table.ids.front())));
     }
     wanted[found - table.ids.begin()] = true;
   }
@@ -102,7 +112,8 @@ Column take(const Column& column, std::span<const std::int64_t> rows) {
   const std::int64_t width = npy_code(all.dtype()).back() - '0';
   const auto bytes = std::make_shared<std::vector<std::byte>>(rows.size() * width);
   for (std::size_t i = 0; i < rows.size(); ++i)
-    std::memcpy(bytes->data() + i * width, static_cast<const std::byte*>(all.data()) + rows[i] * all.byte_stride(), width);
+    std::memcpy(bytes->data() + i * width,
+                static_cast<const std::byte*>(all.data()) + rows[i] * all.byte_stride(), width);
   return {column.name, SeriesView(bytes->data(), all.dtype(), std::ssize(rows), width), bytes};
 }
 
@@ -139,13 +150,17 @@ void select_rows(Table& table, const ReadOptions& options) {
   if (rows.empty()) {
     const auto& times = table.times.nanoseconds;
     const auto [first, last] = std::ranges::minmax_element(times);
-    throw InvalidArgument(times.empty() ? "no row lies between --from and --to"
-                                        : fmt::format("no row lies between --from and --to; the times run from {} to {}",
-                                                      format_time(table.times, first - times.begin()),
-                                                      format_time(table.times, last - times.begin())));
+    throw InvalidArgument(
+        times.empty()
+            ? "no row lies between --from and --to"
+            : fmt::format("no row lies between --from and --to; the times run from {} to {}",
+                          format_time(table.times, first - times.begin()),
+                          format_time(table.times, last - times.begin())));
   }
   if (std::ssize(rows) == table.rows()) return;
-  table.notes.push_back(fmt::format("Kept {} of {} rows as asked, from row {}. Results count only those.", rows.size(), table.rows(), rows.front()));
+  table.notes.push_back(
+      fmt::format("Kept {} of {} rows as asked, from row {}. Results count only those.",
+                  rows.size(), table.rows(), rows.front()));
   keep_rows(table, rows);
 }
 

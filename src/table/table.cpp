@@ -33,15 +33,20 @@ bool has_values(const Column& column) {
 
 void require_values(const Table& table, const ReadOptions& options) {
   const auto empty = std::ranges::find_if_not(table.columns, has_values);
-  if (empty == table.columns.end() || (options.columns.empty() && std::ranges::any_of(table.columns, has_values))) return;
-  throw InvalidArgument(fmt::format("column {} has no values: every one is missing or NaN", tables::excerpt(empty->name)));
+  if (empty == table.columns.end() ||
+      (options.columns.empty() && std::ranges::any_of(table.columns, has_values)))
+    return;
+  throw InvalidArgument(fmt::format("column {} has no values: every one is missing or NaN",
+                                    tables::excerpt(empty->name)));
 }
 
 Table table_of_file(tables::RawTable raw, const tables::ReadJob& job) {
   if (raw.rows == 0) throw InvalidArgument("there are no data rows");
-  const auto numbers = std::ranges::count_if(raw.columns, [](const tables::RawColumn& column) { return !column.times; });
+  const auto numbers = std::ranges::count_if(
+      raw.columns, [](const tables::RawColumn& column) { return !column.times; });
   if (raw.rows == 1 && numbers > 2 && numbers == std::ssize(raw.columns)) {
-    throw InvalidArgument(fmt::format("there is one data row, with {} cells; put each time step on a line of its own", numbers));
+    throw InvalidArgument(fmt::format(
+        "there is one data row, with {} cells; put each time step on a line of its own", numbers));
   }
   return tables::assign_roles(std::move(raw), job.options, job.execution);
 }
@@ -49,8 +54,10 @@ Table table_of_file(tables::RawTable raw, const tables::ReadJob& job) {
 Table table_of_parts(std::vector<tables::Part> parts, const tables::ReadJob& job) {
   const std::string name = parts.size() > 1 ? "" : parts.front().name;
   try {
-    if (parts.size() == 1 && !parts.front().failure.empty()) throw InvalidArgument(parts.front().failure);
-    Table table = parts.size() > 1 ? tables::join_parts(std::move(parts), job) : table_of_file(std::move(parts.front().table), job);
+    if (parts.size() == 1 && !parts.front().failure.empty())
+      throw InvalidArgument(parts.front().failure);
+    Table table = parts.size() > 1 ? tables::join_parts(std::move(parts), job)
+                                   : table_of_file(std::move(parts.front().table), job);
     tables::select_rows(table, job.options);
     require_values(table, job.options);
     return table;
@@ -74,10 +81,12 @@ std::string_view to_string(Role role) {
   return names.at(static_cast<int>(role));
 }
 
-Table read_table(std::span<const std::filesystem::path> paths, const ReadOptions& options, const Execution& execution) {
+Table read_table(std::span<const std::filesystem::path> paths, const ReadOptions& options,
+                 const Execution& execution) {
   check_options(options);
   if (paths.empty()) throw InvalidArgument("read_table: there are no paths; give at least one");
-  if (std::ranges::count(paths, "-") > 1) throw InvalidArgument("standard input is named twice; it can be read once");
+  if (std::ranges::count(paths, "-") > 1)
+    throw InvalidArgument("standard input is named twice; it can be read once");
   const tables::ReadJob job{options, execution};
   std::vector<tables::Part> parts;
   for (const std::filesystem::path& path : paths) {
@@ -89,14 +98,16 @@ Table read_table(std::span<const std::filesystem::path> paths, const ReadOptions
   return table_of_parts(std::move(parts), job);
 }
 
-Table read_table(const std::filesystem::path& path, const ReadOptions& options, const Execution& execution) {
+Table read_table(const std::filesystem::path& path, const ReadOptions& options,
+                 const Execution& execution) {
   return read_table(std::span(&path, 1), options, execution);
 }
 
 Table parse_table(std::string content, const ReadOptions& options, const Execution& execution) {
   check_options(options);
   const tables::ReadJob job{options, execution};
-  return table_of_parts(tables::read_parts(tables::Bytes::of_text(std::move(content)), "", job), job);
+  return table_of_parts(tables::read_parts(tables::Bytes::of_text(std::move(content)), "", job),
+                        job);
 }
 
 Table read_frame(std::span<const FrameColumn> columns, const ReadOptions& options) {

@@ -22,7 +22,8 @@ class TableStream::State {
     waiting_ += decoder_.decode(std::string(bytes));
     const std::size_t whole = waiting_.rfind('\n') + 1;
     if (!layout_ && (waiting_.starts_with(tables::npy_magic) || waiting_.starts_with("{\""))) {
-      throw InvalidArgument("only delimited text can be followed, and this is JSON or a .npy array");
+      throw InvalidArgument(
+          "only delimited text can be followed, and this is JSON or a .npy array");
     }
     if (waiting_.size() - whole > tables::longest_record) {
       throw InvalidArgument("a line is over 1 MiB long; put each time step on a line of its own");
@@ -94,7 +95,8 @@ class TableStream::State {
       for (std::size_t i = 0; i < columns.size(); ++i) {
         const std::optional<double> value = value_of(records[row], i);
         if (!value) complain(table, records[row], "has a value that cannot be read; it is missing");
-        const bool is_code = value && std::ranges::count(choices_.codes[choices_.readings[i]], *value) > 0;
+        const bool is_code =
+            value && std::ranges::count(choices_.codes[choices_.readings[i]], *value) > 0;
         columns[i].push_back(is_code ? NAN : value.value_or(NAN));
       }
     }
@@ -129,7 +131,8 @@ class TableStream::State {
   Timeline times_of(const std::vector<tables::Record>& records) {
     const std::vector<std::size_t> places = choices_.times.columns();
     if (places.empty() || records.empty()) return {};
-    tables::RawTable raw{std::vector<tables::RawColumn>(layout_->columns.size()), std::ssize(records)};
+    tables::RawTable raw{std::vector<tables::RawColumn>(layout_->columns.size()),
+                         std::ssize(records)};
     for (const std::size_t i : places) {
       tables::ColumnReader reader(layout_->columns[i]);
       for (const tables::Record& record : records) reader.add(record[i], record.line);

@@ -21,24 +21,35 @@ namespace {
 
 using tables::counted;
 
-void note_breaks(const tables::Breaks& breaks, const std::vector<std::int64_t>& times, TimeOrder& order) {
+void note_breaks(const tables::Breaks& breaks, const std::vector<std::int64_t>& times,
+                 TimeOrder& order) {
   if (breaks.repeats > 0)
-    order.notes.push_back(fmt::format("In {}, the time is that of the row before; each was taken as a sample.", counted(breaks.repeats, "row")));
-  if (!breaks.is_steady) order.notes.emplace_back("The rows come at no steady pace; each was taken as one sample.");
+    order.notes.push_back(
+        fmt::format("In {}, the time is that of the row before; each was taken as a sample.",
+                    counted(breaks.repeats, "row")));
+  if (!breaks.is_steady)
+    order.notes.emplace_back("The rows come at no steady pace; each was taken as one sample.");
   if (!order.closures.empty()) {
-    order.notes.push_back(fmt::format("The times have {}, such as nights, weekends or holidays, across which the series was taken to go on.",
-                                      counted(std::ssize(order.closures), "regular closure")));
+    order.notes.push_back(
+        fmt::format("The times have {}, such as nights, weekends or holidays, across which the "
+                    "series was taken to go on.",
+                    counted(std::ssize(order.closures), "regular closure")));
   }
   if (order.holes.empty()) return;
-  const auto length = [&](std::int64_t position) { return tables::interval(times[position - 1], times[position]); };
+  const auto length = [&](std::int64_t position) {
+    return tables::interval(times[position - 1], times[position]);
+  };
   const std::int64_t longest = std::ranges::max(order.holes, {}, length);
-  order.notes.push_back(fmt::format(
-      "The times have {}; the longest is {}, after row {}.", counted(std::ssize(order.holes), "gap"),
-      order.step ? format_duration(tables::Seconds(length(longest) / 1e9)) : fmt::format("{:.0f} steps", length(longest) / breaks.step),
-      order.row(longest - 1)));
+  order.notes.push_back(
+      fmt::format("The times have {}; the longest is {}, after row {}.",
+                  counted(std::ssize(order.holes), "gap"),
+                  order.step ? format_duration(tables::Seconds(length(longest) / 1e9))
+                             : fmt::format("{:.0f} steps", length(longest) / breaks.step),
+                  order.row(longest - 1)));
 }
 
-TimeOrder order_of(std::vector<std::int64_t> rows, const tables::GridMaker& maker, const Table& table) {
+TimeOrder order_of(std::vector<std::int64_t> rows, const tables::GridMaker& maker,
+                   const Table& table) {
   TimeOrder order{.size = std::ssize(rows), .rows = std::move(rows)};
   if (!maker.timeline().nanoseconds.empty()) {
     const std::vector<std::int64_t> times = maker.sort_by_time(order.rows, order.notes);
@@ -59,16 +70,21 @@ TimeOrder order_of(std::vector<std::int64_t> rows, const tables::GridMaker& make
 // Most series have even times or none, which needs no list of rows.
 std::optional<TimeOrder> plain_order(const Table& table) {
   const std::vector<std::int64_t>& times = table.times.nanoseconds;
-  if (times.size() < 2) return table.steps.empty() ? std::optional(TimeOrder{.size = table.rows()}) : std::nullopt;
+  if (times.size() < 2)
+    return table.steps.empty() ? std::optional(TimeOrder{.size = table.rows()}) : std::nullopt;
   const double step = tables::interval(times[0], times[1]);
-  const auto is_uneven = [&](std::int64_t a, std::int64_t b) { return b <= a || tables::interval(a, b) != step; };
+  const auto is_uneven = [&](std::int64_t a, std::int64_t b) {
+    return b <= a || tables::interval(a, b) != step;
+  };
   if (std::ranges::adjacent_find(times, is_uneven) != times.end()) return std::nullopt;
   return TimeOrder{.size = table.rows(), .step = tables::Seconds(step / 1e9)};
 }
 
 }  // namespace
 
-Column TimeOrder::values(const Column& column) const { return rows.empty() ? column : tables::take(column, rows); }
+Column TimeOrder::values(const Column& column) const {
+  return rows.empty() ? column : tables::take(column, rows);
+}
 
 Column TimeOrder::values_with_gaps(const Column& column) const {
   Column ordered = values(column);
@@ -91,7 +107,9 @@ std::int64_t TimeOrder::place_with_gaps(std::int64_t position) const {
 }
 
 std::int64_t TimeOrder::position_of(std::int64_t place_with_gaps) const {
-  const auto is_passed = [&](const std::int64_t& hole) { return hole + (&hole - holes.data()) < place_with_gaps; };
+  const auto is_passed = [&](const std::int64_t& hole) {
+    return hole + (&hole - holes.data()) < place_with_gaps;
+  };
   return place_with_gaps - (std::ranges::partition_point(holes, is_passed) - holes.begin());
 }
 
@@ -105,28 +123,37 @@ std::int64_t TimeOrder::broken_windows(std::int64_t window) const {
     longest = std::max(longest, length);
   }
   if (whole > 0) return size - window + 1 - whole;
-  throw InvalidArgument(fmt::format(
-      "every window of {} rows reaches across a gap in the times; use a window of at most {}, or ignore the times", window, longest));
+  throw InvalidArgument(
+      fmt::format("every window of {} rows reaches across a gap in the times; use a window of at "
+                  "most {}, or ignore the times",
+                  window, longest));
 }
 
-std::int64_t TimeOrder::rows_in(std::chrono::duration<double> duration, const Timeline& times) const {
+std::int64_t TimeOrder::rows_in(std::chrono::duration<double> duration,
+                                const Timeline& times) const {
   if (!step) {
-    throw InvalidArgument(fmt::format("window is {} but the series has no times; give the window as a number of rows", format_duration(duration)));
+    throw InvalidArgument(
+        fmt::format("window is {} but the series has no times; give the window as a number of rows",
+                    format_duration(duration)));
   }
   double count = std::round(duration / *step);
-  const auto seconds_to = [&](std::int64_t position) { return times.nanoseconds[row(position)] / 1e9; };
+  const auto seconds_to = [&](std::int64_t position) {
+    return times.nanoseconds[row(position)] / 1e9;
+  };
   // What spans a closure holds fewer rows.
   std::vector<double> counts;
   const std::int64_t stride = std::max<std::int64_t>(size / 1001, 1);
   for (std::int64_t first = 0, end = 0; first < size && !closures.empty(); first += stride) {
-    while (end < size && seconds_to(end) - seconds_to(first) < (duration - *step / 2).count()) ++end;
+    while (end < size && seconds_to(end) - seconds_to(first) < (duration - *step / 2).count())
+      ++end;
     if (end < size) counts.push_back(end - first);
   }
   if (!counts.empty()) count = mining::quantile(counts, 0.75);
   if (!(count >= 3 && count <= size)) {
-    throw InvalidArgument(fmt::format("window is {}, which is too {} for {} at steps of {}; use from {} to {}", format_duration(duration),
-                                      count < 3 ? "short" : "long", counted(size, "row"), format_duration(*step),
-                                      format_duration(3 * *step), format_duration(size * *step)));
+    throw InvalidArgument(fmt::format(
+        "window is {}, which is too {} for {} at steps of {}; use from {} to {}",
+        format_duration(duration), count < 3 ? "short" : "long", counted(size, "row"),
+        format_duration(*step), format_duration(3 * *step), format_duration(size * *step)));
   }
   return std::llround(count);
 }
@@ -148,10 +175,12 @@ void close_gaps(MatrixProfile& profile, const TimeOrder& own, const TimeOrder& o
     if (all.empty() || own.holes.empty()) return;
     const std::int64_t windows = std::max<std::int64_t>(own.size - profile.window + 1, 0);
     for (std::int64_t i = 0; i < windows; ++i)
-      std::memmove(&all[i * profile.k], &all[own.place_with_gaps(i) * profile.k], profile.k * sizeof(all[0]));
+      std::memmove(&all[i * profile.k], &all[own.place_with_gaps(i) * profile.k],
+                   profile.k * sizeof(all[0]));
     all.resize(windows * profile.k);
   };
-  for (auto* distances : {&profile.distance, &profile.left_distance, &profile.right_distance}) close(*distances);
+  for (auto* distances : {&profile.distance, &profile.left_distance, &profile.right_distance})
+    close(*distances);
   for (auto* indices : {&profile.index, &profile.left_index, &profile.right_index}) {
     close(*indices);
     for (std::int64_t& index : *indices) index = other.position_of(index);
@@ -168,14 +197,17 @@ std::vector<std::string> notes_of(const std::vector<TimeOrder>& orders, const Ta
   for (const TimeOrder& order : orders) {
     for (const std::string& note : order.notes) {
       if (counts[note] < orders.size()) {
-        notes.push_back(fmt::format("In {}: {}", tables::excerpt(table.ids.at(order.id.value())), note));
+        notes.push_back(
+            fmt::format("In {}: {}", tables::excerpt(table.ids.at(order.id.value())), note));
       } else if (&order == &orders.front()) {
         notes.push_back(note);
       }
     }
   }
   if (notes.size() > most_notes + 1) {
-    notes[most_notes] = fmt::format("There are {} more notes on the times of ids; --id shows those of one.", notes.size() - most_notes);
+    notes[most_notes] =
+        fmt::format("There are {} more notes on the times of ids; --id shows those of one.",
+                    notes.size() - most_notes);
     notes.resize(most_notes + 1);
   }
   return notes;
@@ -188,7 +220,8 @@ std::vector<bool> ids_with_column(const Table& table, std::size_t column) {
     if (std::isfinite(value)) has_values.at(table.id_of_row.at(row)) = true;
   });
   const std::size_t count = std::ranges::count(has_values, true);
-  if (table.columns.size() == 1 || count == 0 || 2 * count > has_values.size()) has_values.assign(has_values.size(), true);
+  if (table.columns.size() == 1 || count == 0 || 2 * count > has_values.size())
+    has_values.assign(has_values.size(), true);
   return has_values;
 }
 

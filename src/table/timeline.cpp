@@ -5,10 +5,10 @@
 #include <charconv>
 #include <cmath>
 
-#include "table/cells/calendar.hpp"
-#include "table/text.hpp"
-#include "table/cells/time_units.hpp"
 #include "kalta/error.hpp"
+#include "table/cells/calendar.hpp"
+#include "table/cells/time_units.hpp"
+#include "table/text.hpp"
 
 namespace kalta {
 
@@ -28,7 +28,8 @@ std::string format_time(const Timeline& times, std::int64_t row) {
   const int offset =
       row < std::ssize(times.utc_offsets) ? times.utc_offsets[row] : Timeline::no_zone;
   if (offset == Timeline::no_zone) return tables::format_date_time(time);
-  const std::string local = tables::format_date_time(time + offset * tables::nanoseconds_per_minute);
+  const std::string local =
+      tables::format_date_time(time + offset * tables::nanoseconds_per_minute);
   if (offset == 0) return local + 'Z';
   return fmt::format("{}{}{:02}:{:02}", local, offset < 0 ? '-' : '+', std::abs(offset) / 60,
                      std::abs(offset) % 60);
@@ -46,7 +47,8 @@ std::string format_duration(std::chrono::duration<double> duration) {
 std::chrono::duration<double> parse_duration(std::string_view text) {
   double amount = 0;
   const char* end = text.data() + text.size();
-  const std::string_view unit = tables::trimmed({std::from_chars(text.data(), end, amount).ptr, end});
+  const std::string_view unit =
+      tables::trimmed({std::from_chars(text.data(), end, amount).ptr, end});
   // A capital M is a month to many programs.
   const auto seconds = unit == "M" ? std::nullopt : tables::seconds_in(tables::lowercase(unit));
   if (!seconds || !std::isfinite(amount) || amount <= 0) {

@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "core/host_memory.hpp"
-#include "table/text.hpp"
 #include "kalta/error.hpp"
+#include "table/text.hpp"
 #include "watch/alarm.hpp"
 #include "watch/baseline.hpp"
 #include "watch/recent_rows.hpp"
@@ -128,12 +128,18 @@ class Watch::State {
   // Columns are paired by name, or if no name is shared, by place.
   [[nodiscard]] Table in_known_order(const Table& given) const {
     Table rows{given.columns, given.times};
-    const auto is_known = [&](const Column& column) { return std::ranges::count(names_, column.name) > 0; };
-    if (names_.size() != rows.columns.size() || std::ranges::none_of(rows.columns, is_known)) return rows;
+    const auto is_known = [&](const Column& column) {
+      return std::ranges::count(names_, column.name) > 0;
+    };
+    if (names_.size() != rows.columns.size() || std::ranges::none_of(rows.columns, is_known))
+      return rows;
     for (std::size_t i = 0; i < names_.size(); ++i) {
-      const auto found = std::ranges::find(rows.columns.begin() + i, rows.columns.end(), names_[i], &Column::name);
+      const auto found =
+          std::ranges::find(rows.columns.begin() + i, rows.columns.end(), names_[i], &Column::name);
       if (found == rows.columns.end())
-        throw InvalidArgument(fmt::format("watch: column {} is missing; give the same columns each time", tables::excerpt(names_[i])));
+        throw InvalidArgument(
+            fmt::format("watch: column {} is missing; give the same columns each time",
+                        tables::excerpt(names_[i])));
       std::swap(rows.columns[i], *found);
     }
     return rows;

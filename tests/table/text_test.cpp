@@ -6,8 +6,8 @@
 #include <cstring>
 #include <random>
 
-#include "table/refusal.hpp"
 #include "kalta/table.hpp"
+#include "table/refusal.hpp"
 
 namespace kalta {
 namespace {
@@ -133,7 +133,8 @@ TEST(ReadText, KeepsIntegersThatFloat64WouldRound) {
 
 TEST(ReadText, ChoosesColumnsByNameOrPosition) {
   const std::string text = "row,Flow,unit,heat,is_bad\n0,5,7,2,0\n1,3,7,x2,1\n2,9,7,4,0\n";
-  EXPECT_THAT(refusal(text, {.columns = {"heat"}}), HasSubstr("column 'heat': line 3: 'x2' is not a number"));
+  EXPECT_THAT(refusal(text, {.columns = {"heat"}}),
+              HasSubstr("column 'heat': line 3: 'x2' is not a number"));
   EXPECT_THAT(values_of(text, {.columns = {"flow"}}), ElementsAre(5, 3, 9));
   EXPECT_THAT(values_of(text, {.columns = {"2"}}), ElementsAre(7, 7, 7));
   EXPECT_THAT(refusal(text, {.columns = {"speed"}}), HasSubstr("use one of 'row', 'Flow'"));

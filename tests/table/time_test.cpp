@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "table/refusal.hpp"
 #include "kalta/table.hpp"
+#include "table/refusal.hpp"
 
 namespace kalta {
 namespace {
@@ -106,12 +106,15 @@ TEST(ReadTimes, TellsMinutesAndSecondsFromHours) {
 }
 
 TEST(ReadTimes, KeepsARange) {
-  const std::string text = "2024-01-31T23:00+01:00,1\n2024-02-01T00:30+01:00,5\n2024-02-01T23:00+01:00,2\n2024-03-01T00:00+01:00,3\n";
+  const std::string text =
+      "2024-01-31T23:00+01:00,1\n2024-02-01T00:30+01:00,5\n2024-02-01T23:00+01:00,2\n2024-03-01T00:"
+      "00+01:00,3\n";
   EXPECT_EQ(times_of(text, {.from = "2024-02-01"}).size(), 3);
   EXPECT_EQ(times_of(text, {.from = "2024-02-01T00:00Z"}).size(), 2);
   EXPECT_EQ(times_of(text, {.to = "2024-02-01"}).size(), 3);
   EXPECT_EQ(times_of(text, {.from = "2024-02", .to = "2024-02"}).size(), 2);
-  EXPECT_THAT(times_of("t (s),v\n30,1\n60,5\n90,2\n", {.from = "1min", .to = "75"}), ElementsAre("PT60S"));
+  EXPECT_THAT(times_of("t (s),v\n30,1\n60,5\n90,2\n", {.from = "1min", .to = "75"}),
+              ElementsAre("PT60S"));
   EXPECT_THAT(refusal(text, {.from = "2025"}), HasSubstr("the times run from 2024-01-31T23:00"));
   EXPECT_THAT(refusal(text, {.to = "soon"}), HasSubstr("--to is 'soon'"));
   EXPECT_THAT(refusal("1\n5\n", {.to = "2024"}), HasSubstr("no times"));

@@ -48,7 +48,8 @@ std::vector<StoredColumn> columns_of(const arrow::Schema& schema) {
   std::vector<StoredColumn> columns;
   for (const auto& field : schema.fields()) {
     const arrow::Type::type type = field->type()->id();
-    columns.push_back({field->name(), arrow::is_numeric(type) || arrow::is_decimal(type), arrow::is_integer(type)});
+    columns.push_back({field->name(), arrow::is_numeric(type) || arrow::is_decimal(type),
+                       arrow::is_integer(type)});
   }
   return columns;
 }
@@ -80,14 +81,16 @@ arrow::Result<Batches> open_parquet(const Input& input, const ArrowFile& file) {
   properties.set_pre_buffer(false);
   parquet::arrow::FileReaderBuilder builder;
   ARROW_RETURN_NOT_OK(builder.Open(input, parquet::ReaderProperties(arrow::system_memory_pool())));
-  ARROW_ASSIGN_OR_RAISE(const std::shared_ptr<parquet::arrow::FileReader> reader,
-                        builder.memory_pool(arrow::system_memory_pool())->properties(properties)->Build());
+  ARROW_ASSIGN_OR_RAISE(
+      const std::shared_ptr<parquet::arrow::FileReader> reader,
+      builder.memory_pool(arrow::system_memory_pool())->properties(properties)->Build());
   const auto metadata = reader->parquet_reader()->metadata();
   const auto& fields = reader->manifest().schema_fields;
   arrow::FieldVector top_fields;
   for (const auto& field : fields) top_fields.push_back(field.field);
   std::vector<StoredColumn> columns = columns_of(arrow::Schema(top_fields));
-  for (std::size_t i = 0; i < columns.size(); ++i) columns[i].least = least_in(*metadata, fields[i].column_index);
+  for (std::size_t i = 0; i < columns.size(); ++i)
+    columns[i].least = least_in(*metadata, fields[i].column_index);
 
   const std::vector<bool> chosen = file.choose(columns, metadata->num_rows());
   std::vector<int> leaves;
@@ -98,7 +101,8 @@ arrow::Result<Batches> open_parquet(const Input& input, const ArrowFile& file) {
   std::iota(groups.begin(), groups.end(), 0);
   ARROW_ASSIGN_OR_RAISE(const Batches batches, reader->GetRecordBatchReader(groups, leaves));
   const auto both = std::make_shared<std::pair<decltype(reader), Batches>>(reader, batches);
-  return std::make_shared<CheckedBatches>(batches->schema(), [both] { return both->second->Next(); });
+  return std::make_shared<CheckedBatches>(batches->schema(),
+                                          [both] { return both->second->Next(); });
 }
 
 arrow::Result<Batches> open_ipc(const Input& input) {
@@ -108,21 +112,27 @@ arrow::Result<Batches> open_ipc(const Input& input) {
   ARROW_ASSIGN_OR_RAISE(const auto start, input->Read(1));
   ARROW_RETURN_NOT_OK(input->Seek(0));
   if (start->ToString() != "A") {
-    ARROW_ASSIGN_OR_RAISE(const Batches batches, arrow::ipc::RecordBatchStreamReader::Open(input, options));
-    return std::make_shared<CheckedBatches>(batches->schema(), [batches] { return batches->Next(); });
+    ARROW_ASSIGN_OR_RAISE(const Batches batches,
+                          arrow::ipc::RecordBatchStreamReader::Open(input, options));
+    return std::make_shared<CheckedBatches>(batches->schema(),
+                                            [batches] { return batches->Next(); });
   }
   ARROW_ASSIGN_OR_RAISE(const auto reader, arrow::ipc::RecordBatchFileReader::Open(input, options));
   return std::make_shared<CheckedBatches>(reader->schema(), [reader, done = 0]() mutable {
-    return done < reader->num_record_batches() ? reader->ReadRecordBatch(done++) : std::shared_ptr<arrow::RecordBatch>();
+    return done < reader->num_record_batches() ? reader->ReadRecordBatch(done++)
+                                               : std::shared_ptr<arrow::RecordBatch>();
   });
 }
 
 arrow::Status open(ArrowFile& file, ArrowArrayStream& stream) {
-  Input input = std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(std::move(file.content)));
+  Input input =
+      std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(std::move(file.content)));
   if (!file.path.empty()) {
-    ARROW_ASSIGN_OR_RAISE(input, arrow::io::ReadableFile::Open(file.path, arrow::system_memory_pool()));
+    ARROW_ASSIGN_OR_RAISE(input,
+                          arrow::io::ReadableFile::Open(file.path, arrow::system_memory_pool()));
   }
-  ARROW_ASSIGN_OR_RAISE(const Batches batches, file.is_parquet ? open_parquet(input, file) : open_ipc(input));
+  ARROW_ASSIGN_OR_RAISE(const Batches batches,
+                        file.is_parquet ? open_parquet(input, file) : open_ipc(input));
   return arrow::ExportRecordBatchReader(batches, &stream);
 }
 
@@ -130,7 +140,8 @@ arrow::Status open(ArrowFile& file, ArrowArrayStream& stream) {
 
 void kalta_open_arrow_file(ArrowFile& file, ArrowArrayStream& stream, std::string& failure) {
   try {
-    if (const arrow::Status status = open(file, stream); !status.ok()) failure = status.CodeAsString() + ": " + status.message();
+    if (const arrow::Status status = open(file, stream); !status.ok())
+      failure = status.CodeAsString() + ": " + status.message();
   } catch (const parquet::ParquetException& error) {
     failure = error.what();
   }

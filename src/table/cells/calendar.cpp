@@ -17,7 +17,8 @@ std::array<int, 3> fields_of(const date::year_month_day& day) {
 }  // namespace
 
 std::optional<std::int64_t> midnight(int year, int month, int day) {
-  if (year < first_year || year > last_year || month < 1 || month > 12 || day < 1 || day > 31) return std::nullopt;
+  if (year < first_year || year > last_year || month < 1 || month > 12 || day < 1 || day > 31)
+    return std::nullopt;
   const auto written = date::year{year} / month / day;
   if (!written.ok()) return std::nullopt;
   return date::sys_days{written}.time_since_epoch().count() * nanoseconds_per_day;
@@ -30,7 +31,8 @@ std::optional<std::array<int, 3>> ordinal_date(int year, int day) {
 
 // The first week is the one with the year's first Thursday.
 std::optional<std::array<int, 3>> week_date(int year, int week, int day) {
-  const auto thursday = date::sys_days{date::year{year} / 1 / date::Thursday[1]} + date::weeks{week - 1};
+  const auto thursday =
+      date::sys_days{date::year{year} / 1 / date::Thursday[1]} + date::weeks{week - 1};
   if (day < 1 || day > 7 || fields_of(thursday)[0] != year) return std::nullopt;
   return fields_of(thursday + date::days{day - 4});
 }
@@ -38,7 +40,8 @@ std::optional<std::array<int, 3>> week_date(int year, int week, int day) {
 std::optional<std::vector<std::int16_t>> utc_offsets_in(const std::string& zone,
                                                         std::span<const std::int64_t> nanoseconds) {
   std::vector<std::int16_t> offsets(nanoseconds.size());
-  if (const auto fixed = parse_timestamp("00:00" + zone); fixed && fixed->utc_offset != Timeline::no_zone) {
+  if (const auto fixed = parse_timestamp("00:00" + zone);
+      fixed && fixed->utc_offset != Timeline::no_zone) {
     offsets.assign(offsets.size(), fixed->utc_offset);
     return offsets;
   }

@@ -11,7 +11,8 @@ CellKind kind_of(std::string_view cell) {
   const auto number = parse_number(cell);
   if (number && number->unit.empty()) return CellKind::number;
   if (const auto stamp = parse_timestamp(cell)) {
-    const bool lacks_month = stamp->date && (stamp->date->fields[1] < 1 || stamp->date->fields[1] > 12);
+    const bool lacks_month =
+        stamp->date && (stamp->date->fields[1] < 1 || stamp->date->fields[1] > 12);
     return !stamp->date || (lacks_month && as_clock(*stamp)) ? CellKind::clock : CellKind::date;
   }
   if (number) return CellKind::quantity;

@@ -73,7 +73,10 @@ void ColumnReader::find_numbers_in_labels(RawColumn& column) const {
 }
 
 RawColumn ColumnReader::finish() && {
-  RawColumn column{.name = plan_->name, .unit = plan_->unit, .times = std::move(times_), .is_unfilled = plan_->is_unfilled};
+  RawColumn column{.name = plan_->name,
+                   .unit = plan_->unit,
+                   .times = std::move(times_),
+                   .is_unfilled = plan_->is_unfilled};
   if (numbers_) std::move(*numbers_).finish(column, plan_->place);
   if (plan_->kind == CellKind::text) find_numbers_in_labels(column);
   if (labels_ && !labels_->is_forgotten()) column.labels = std::move(labels_);

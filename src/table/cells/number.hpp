@@ -27,7 +27,8 @@ std::optional<Number> parse_number(std::string_view text);
 /// Returns false for anything else.
 inline bool parse_short_decimal(std::string_view text, Number& number) {
   constexpr std::size_t most_digits = 15;
-  static constexpr std::array<double, most_digits + 1> powers{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  static constexpr std::array<double, most_digits + 1> powers{
+      1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
   const bool is_negative = !text.empty() && text.front() == '-';
   text.remove_prefix(is_negative ? 1 : 0);
   if (text.empty() || text.size() > most_digits) return false;

@@ -46,7 +46,9 @@ void NumberColumn::add(std::string_view cell, std::int64_t line) {
   add_number(*number, cell, line);
 }
 
-[[gnu::always_inline]] inline void NumberColumn::add_number(const Number& number, std::string_view cell, std::int64_t line) {
+[[gnu::always_inline]] inline void NumberColumn::add_number(const Number& number,
+                                                            std::string_view cell,
+                                                            std::int64_t line) {
   double value = number.value;
   if (numbers_++ == 0) {
     unit_ = number.unit;

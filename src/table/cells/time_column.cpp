@@ -6,10 +6,10 @@
 #include <array>
 #include <set>
 
-#include "table/cells/calendar.hpp"
-#include "table/text.hpp"
 #include "core/large_pages.hpp"
 #include "kalta/error.hpp"
+#include "table/cells/calendar.hpp"
+#include "table/text.hpp"
 
 namespace kalta::tables {
 namespace {
@@ -131,7 +131,8 @@ bool TimeColumn::has_clock() const {
 }
 
 bool TimeColumn::is_within_a_day() const {
-  return std::ranges::all_of(times_.nanoseconds, [](std::int64_t time) { return time < 2 * nanoseconds_per_day; });
+  return std::ranges::all_of(times_.nanoseconds,
+                             [](std::int64_t time) { return time < 2 * nanoseconds_per_day; });
 }
 
 // What tells a row's time from others before the order of the date is known.
@@ -162,8 +163,9 @@ std::int64_t TimeColumn::distinct_among(std::int64_t count) const {
 std::string TimeColumn::first_fault() const {
   if (faults_.count == 0) return {};
   const auto stamp = parse(faults_.text);
-  return fmt::format("{}: {} is not a {}", place(unit_, faults_.line), excerpt(faults_.text),
-                     stamp ? fmt::format("date in the years {} to {}", first_year, last_year) : "time");
+  return fmt::format(
+      "{}: {} is not a {}", place(unit_, faults_.line), excerpt(faults_.text),
+      stamp ? fmt::format("date in the years {} to {}", first_year, last_year) : "time");
 }
 
 // With two-digit years, the year is at whichever end changes less often than the other.
@@ -226,11 +228,13 @@ Timeline TimeColumn::finish(std::optional<DateOrder> order, std::vector<std::str
     times_.utc_offsets.resize(times.size(), Timeline::no_zone);
     const auto unzoned = std::ranges::count(times_.utc_offsets, Timeline::no_zone);
     if (unzoned > faults_.count) {
-      notes.push_back(fmt::format("Only {} of {} times have a zone; the others were ordered as UTC.",
-                                  std::ssize(times) - unzoned, times.size()));
+      notes.push_back(
+          fmt::format("Only {} of {} times have a zone; the others were ordered as UTC.",
+                      std::ssize(times) - unzoned, times.size()));
     }
   }
-  const DateOrder fitting = fitting_orders(order ? std::vector{*order} : plausible_orders()).front();
+  const DateOrder fitting =
+      fitting_orders(order ? std::vector{*order} : plausible_orders()).front();
   for (const Day& day : days_) {
     const std::int64_t start = *midnight_of(day.date, fitting);
     for (std::int64_t row = day.first_row; row < day.end_row; ++row) times[row] += start;

@@ -19,7 +19,8 @@ inline constexpr std::int64_t no_time = std::numeric_limits<std::int64_t>::min()
 
 /// A row's time on its own clock.
 inline std::int64_t local_time(const Timeline& times, std::size_t row) {
-  const bool has_zone = row < times.utc_offsets.size() && times.utc_offsets[row] != Timeline::no_zone;
+  const bool has_zone =
+      row < times.utc_offsets.size() && times.utc_offsets[row] != Timeline::no_zone;
   return times.nanoseconds[row] + (has_zone ? times.utc_offsets[row] * nanoseconds_per_minute : 0);
 }
 
@@ -29,7 +30,8 @@ class TimeColumn {
   /// For dates, or for times of day alone.
   TimeColumn(bool has_dates, Unit unit) : unit_(unit) { times_.has_dates = has_dates; }
   /// For times that are known already.
-  explicit TimeColumn(Timeline times) : unit_(Unit::row), is_typed_(true), times_(std::move(times)) {}
+  explicit TimeColumn(Timeline times)
+      : unit_(Unit::row), is_typed_(true), times_(std::move(times)) {}
 
   /// The cell's timestamp, if it is of this column's kind.
   [[nodiscard]] std::optional<Timestamp> parse(std::string_view cell) const;

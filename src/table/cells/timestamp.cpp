@@ -39,8 +39,8 @@ class Scanner {
   }
 
  private:
-  // Most large files start each time as 2024-01-31 08:00:00 or 31.01.2024 08:00:00 do, which needs no
-  // search for the fields.
+  // Most large files start each time as 2024-01-31 08:00:00 or 31.01.2024 08:00:00 do, which needs
+  // no search for the fields.
   void scan_common_start() {
     constexpr std::size_t length = 19;
     if (text_.size() < length || text_[13] != ':' || text_[16] != ':' ||
@@ -49,7 +49,8 @@ class Scanner {
     const bool is_year_first = is_digit(text_[2]);
     const char mark = text_[is_year_first ? 4 : 2];
     if ((mark != '-' && mark != '/' && mark != '.') || text_[is_year_first ? 7 : 5] != mark) return;
-    constexpr std::array<std::array<int, 7>, 2> starts{{{0, 3, 6, 8, 11, 14, 17}, {0, 2, 5, 8, 11, 14, 17}}};
+    constexpr std::array<std::array<int, 7>, 2> starts{
+        {{0, 3, 6, 8, 11, 14, 17}, {0, 2, 5, 8, 11, 14, 17}}};
     std::array<int, 7> pairs{};
     for (std::size_t i = 0; i < pairs.size(); ++i) {
       const unsigned tens = text_[starts[is_year_first][i]] - '0';
@@ -124,7 +125,8 @@ class Scanner {
     if (mark == ':') return true;
     if (!follows_date || (mark != '.' && mark != '-')) return false;
     if (has_two_more_fields(mark)) return true;
-    return !follows_t_ && (mark == '.' || text_.size() == 3 || (text_.size() > 3 && text_[3] == ' '));
+    return !follows_t_ &&
+           (mark == '.' || text_.size() == 3 || (text_.size() > 3 && text_[3] == ' '));
   }
 
   bool scan_clock(std::int64_t hour) {

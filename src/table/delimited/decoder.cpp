@@ -6,8 +6,8 @@
 #include <array>
 #include <cerrno>
 
-#include "table/text.hpp"
 #include "kalta/error.hpp"
+#include "table/text.hpp"
 
 namespace kalta::tables {
 

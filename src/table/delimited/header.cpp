@@ -19,22 +19,25 @@ constexpr std::size_t most_header_rows = 8;
 bool is_unit_or_type(std::string_view cell) {
   if (cell.empty()) return false;
   const std::string word = lowercase(cell);
-  const bool is_compound = cell.size() <= 10 && cell.find_first_of("/%^") != std::string_view::npos &&
+  const bool is_compound = cell.size() <= 10 &&
+                           cell.find_first_of("/%^") != std::string_view::npos &&
                            cell.find_first_of(" ([") == std::string_view::npos;
   return is_compound || cell.front() == '(' || cell.front() == '[' || cell.starts_with("°") ||
-         cell.starts_with("µ") || word.starts_with("deg") || word.find("yyyy") != std::string::npos ||
-         word.find("hh:mm") != std::string::npos ||
-         is_one_of(word, {"-",     "s",     "ms",     "us",     "ns",     "sec",    "second", "seconds",
-                          "min",   "mn",    "h",      "hr",     "yr",     "mo",     "dy",     "utc",
-                          "v",     "mv",    "kv",     "volt",   "volts",  "a",      "ma",     "amp",
-                          "amps",  "w",     "kw",     "mw",     "wh",     "kwh",    "mwh",    "kva",
-                          "kvar",  "hz",    "khz",    "rpm",    "pa",     "hpa",    "kpa",    "mpa",
-                          "bar",   "mbar",  "psi",    "c",      "f",      "k",      "m",      "mm",
-                          "cm",    "km",    "ft",     "in",     "g",      "kg",     "n",      "nm",
-                          "kn",    "l",     "ml",     "ppm",    "ppb",    "db",     "dbm",    "lux",
-                          "ohm",   "mph",   "knots",  "kt",     "percent", "celsius", "kelvin", "meter",
-                          "meters", "metres", "unit", "units",  "none",   "true",   "false",  "string",
-                          "double", "float", "long",  "int",    "integer", "smp",   "avg",    "tot", "analog", "digital"});
+         cell.starts_with("µ") || word.starts_with("deg") ||
+         word.find("yyyy") != std::string::npos || word.find("hh:mm") != std::string::npos ||
+         is_one_of(word,
+                   {"-",      "s",      "ms",    "us",    "ns",      "sec",     "second", "seconds",
+                    "min",    "mn",     "h",     "hr",    "yr",      "mo",      "dy",     "utc",
+                    "v",      "mv",     "kv",    "volt",  "volts",   "a",       "ma",     "amp",
+                    "amps",   "w",      "kw",    "mw",    "wh",      "kwh",     "mwh",    "kva",
+                    "kvar",   "hz",     "khz",   "rpm",   "pa",      "hpa",     "kpa",    "mpa",
+                    "bar",    "mbar",   "psi",   "c",     "f",       "k",       "m",      "mm",
+                    "cm",     "km",     "ft",    "in",    "g",       "kg",      "n",      "nm",
+                    "kn",     "l",      "ml",    "ppm",   "ppb",     "db",      "dbm",    "lux",
+                    "ohm",    "mph",    "knots", "kt",    "percent", "celsius", "kelvin", "meter",
+                    "meters", "metres", "unit",  "units", "none",    "true",    "false",  "string",
+                    "double", "float",  "long",  "int",   "integer", "smp",     "avg",    "tot",
+                    "analog", "digital"});
 }
 
 // Names differ from each other, and are neither units nor values.
@@ -108,7 +111,8 @@ Header find_header(std::span<const Record> above, const Record& first_data,
   Header header;
   const Record* best = nullptr;
   int best_merit = -1;
-  for (std::size_t i = above.size(); i-- > 0 && (is_given || above.size() - i <= most_header_rows);) {
+  for (std::size_t i = above.size();
+       i-- > 0 && (is_given || above.size() - i <= most_header_rows);) {
     const Record& record = above[i];
     Cells cells = record.cells(separator);
     if (!is_given && !spans_columns(record, cells, width, separator)) {
@@ -117,12 +121,14 @@ Header find_header(std::span<const Record> above, const Record& first_data,
     }
     // Any remark may stand above a single column, and an empty line ends the titles.
     const bool is_apart = best != nullptr && (width == 1 || record.line + 1 != above[i + 1].line);
-    if (!is_given && is_apart && best->comment_mark == 0 && !std::ranges::all_of(header.names, is_unit_or_type))
+    if (!is_given && is_apart && best->comment_mark == 0 &&
+        !std::ranges::all_of(header.names, is_unit_or_type))
       break;
     const bool is_remark = best != nullptr && record.comment_mark > 0 && best->comment_mark == 0 &&
                            best_merit > 2 * std::ssize(kinds);
     const int merit = merit_as_names(cells, kinds);
-    const bool displaces_comment = best != nullptr && best->comment_mark > 0 && record.comment_mark == 0 && merit >= best_merit;
+    const bool displaces_comment = best != nullptr && best->comment_mark > 0 &&
+                                   record.comment_mark == 0 && merit >= best_merit;
     if (is_given ? i == 0 : !is_remark && (merit > best_merit || displaces_comment)) {
       best = &record;
       best_merit = merit;
@@ -134,7 +140,8 @@ Header find_header(std::span<const Record> above, const Record& first_data,
 
   header.line = best->line;
   align_names(header, first_data, kinds, width, separator);
-  if (header.line && std::max(best->size(), header.names.size()) < width && kinds[width - 1] != CellKind::text) {
+  if (header.line && std::max(best->size(), header.names.size()) < width &&
+      kinds[width - 1] != CellKind::text) {
     throw InvalidArgument(fmt::format(
         "line {} names {} but the rows have {}; quote any number that holds the separator, or set "
         "--header-row",

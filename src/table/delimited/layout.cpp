@@ -55,7 +55,8 @@ bool is_overflow(std::string_view cell) {
 }
 
 bool fits_despite_mark(const Record& record, const Kinds& kinds, char separator) {
-  const bool is_label = kinds[0] == CellKind::text && (separator != ' ' || record[0].size() > record.comment_mark);
+  const bool is_label =
+      kinds[0] == CellKind::text && (separator != ' ' || record[0].size() > record.comment_mark);
   if (record.size() != kinds.size() || !(is_label || is_overflow(record[0]))) return false;
   bool fits = kinds.size() == 1;
   for (std::size_t i = 1; i < kinds.size(); ++i) {
@@ -99,16 +100,19 @@ class Preamble {
  private:
   [[nodiscard]] bool is_data(std::size_t place) const {
     const Record& record = sample_[place];
-    if (record.comment_mark > 0) return kinds_.size() > 1 && fits_despite_mark(record, kinds_, separator_);
+    if (record.comment_mark > 0)
+      return kinds_.size() > 1 && fits_despite_mark(record, kinds_, separator_);
     const bool has_times = std::ranges::any_of(kinds_, is_time);
     bool fits = false;
     bool is_short = false;
     for (std::size_t i = 0; i < kinds_.size(); ++i) {
       if (!is_typed(kinds_[i])) continue;
       const CellKind kind = kind_of(record[i]);
-      if (is_time(kinds_[i]) && kind == kinds_[i]) return follows_header(place) || (record.size() > 1 && !names_numbers(record));
+      if (is_time(kinds_[i]) && kind == kinds_[i])
+        return follows_header(place) || (record.size() > 1 && !names_numbers(record));
       if (has_times) continue;
-      if (kind != kinds_[i] && kind != CellKind::missing) return fits && follows_header(place) && is_lone_word(record, i);
+      if (kind != kinds_[i] && kind != CellKind::missing)
+        return fits && follows_header(place) && is_lone_word(record, i);
       fits |= !record[i].empty() || record.size() == 1;
       is_short |= i >= record.size();
     }
@@ -119,7 +123,9 @@ class Preamble {
   [[nodiscard]] bool names_numbers(const Record& record) const {
     std::set<std::string_view> words;
     for (std::size_t i = 0; i < kinds_.size(); ++i) {
-      if (is_numeric(kinds_[i]) && (kind_of(record[i]) != CellKind::text || !words.insert(record[i]).second)) return false;
+      if (is_numeric(kinds_[i]) &&
+          (kind_of(record[i]) != CellKind::text || !words.insert(record[i]).second))
+        return false;
     }
     return words.size() > 1;
   }
@@ -185,7 +191,8 @@ std::optional<StartAndRate> find_start_and_rate(Records sample) {
   if (sample.size() < 4) return std::nullopt;
   const auto start = sole_number(sample[0]);
   const auto rate = sole_number(sample[1]);
-  if (!start || !rate || !is_recent_epoch(*start) || *start > 1e10 || !(*rate >= 1e-3 && *rate <= 1e6))
+  if (!start || !rate || !is_recent_epoch(*start) || *start > 1e10 ||
+      !(*rate >= 1e-3 && *rate <= 1e6))
     return std::nullopt;
   const auto is_as_large = [&](const Record& record) {
     const auto number = parse_number(record[0]);
@@ -212,13 +219,15 @@ std::optional<StartAndRate> find_start_and_rate(Records sample) {
 
 // The first byte of a line.
 std::size_t offset_of_line(std::string_view text, std::int64_t line) {
-  if (line < 0) throw InvalidArgument(fmt::format("--header-row is {}; use a line from 1, or 0", line));
+  if (line < 0)
+    throw InvalidArgument(fmt::format("--header-row is {}; use a line from 1, or 0", line));
   std::size_t offset = 0;
   const char ending = text.find('\n') == std::string_view::npos ? '\r' : '\n';
   for (std::int64_t i = 1; i < line; ++i) {
     offset = text.find(ending, offset) + 1;
     if (offset == 0 || offset == text.size())
-      throw InvalidArgument(fmt::format("--header-row is {}; use one of the first {} lines", line, i));
+      throw InvalidArgument(
+          fmt::format("--header-row is {}; use one of the first {} lines", line, i));
   }
   return offset;
 }
@@ -231,17 +240,20 @@ std::string name_of_separator(char separator) {
 void plan_columns(Layout& layout, Header header, Kinds kinds, const ReadOptions& options) {
   const std::size_t count = std::max(header.names.size(), kinds.size());
   if (std::cmp_greater(count, most_columns))
-    throw InvalidArgument(fmt::format("the header has {} cells, over the limit of {}", count, most_columns));
+    throw InvalidArgument(
+        fmt::format("the header has {} cells, over the limit of {}", count, most_columns));
   const auto is_filled = [](CellKind kind) { return kind != CellKind::missing; };
   const std::size_t first_filled = std::ranges::find_if(kinds, is_filled) - kinds.begin();
-  const std::size_t end_of_filled = count > kinds.size() ? kinds.rend() - std::find_if(kinds.rbegin(), kinds.rend(), is_filled) : count;
+  const std::size_t end_of_filled =
+      count > kinds.size() ? kinds.rend() - std::find_if(kinds.rbegin(), kinds.rend(), is_filled)
+                           : count;
   header.names.resize(count);
   header.units.resize(count);
   kinds.resize(count, CellKind::missing);
   for (std::size_t i = 0; i < count; ++i) {
-    layout.columns.push_back({header.names[i], header.units[i], kinds[i],
-                              may_hold_ids(header.names[i], i, options), options.decimal,
-                              layout.separator, Unit::line, i < first_filled || i >= end_of_filled});
+    layout.columns.push_back(
+        {header.names[i], header.units[i], kinds[i], may_hold_ids(header.names[i], i, options),
+         options.decimal, layout.separator, Unit::line, i < first_filled || i >= end_of_filled});
     if (!layout.first_numbers && is_numeric(kinds[i])) layout.first_numbers = i;
   }
 }
@@ -252,7 +264,8 @@ std::optional<std::size_t> fullest_times(Records data, const Kinds& kinds) {
   std::int64_t most = std::ssize(data) / 2 - 1;
   for (std::size_t i = 0; i < kinds.size(); ++i) {
     if (!is_time(kinds[i])) continue;
-    const auto count = std::ranges::count_if(data, [&](const Record& record) { return kind_of(record[i]) == kinds[i]; });
+    const auto count = std::ranges::count_if(
+        data, [&](const Record& record) { return kind_of(record[i]) == kinds[i]; });
     if (count <= most) continue;
     fullest = i;
     most = count;
@@ -266,24 +279,28 @@ void note_preamble(Layout& layout, Records above, const Header& header, std::int
     if (record.line != header.line) unused.add(record.first_text(), record.line);
   }
   if (layout.start_and_rate) {
-    layout.notes.push_back(fmt::format(
-        "Lines {} and {} were taken as the start, in seconds since 1970, and a rate of {} a second; "
-        "--header-row 0 makes them data.",
-        above[0].line, above[1].line, layout.start_and_rate->samples_a_second));
+    layout.notes.push_back(
+        fmt::format("Lines {} and {} were taken as the start, in seconds since 1970, and a rate of "
+                    "{} a second; "
+                    "--header-row 0 makes them data.",
+                    above[0].line, above[1].line, layout.start_and_rate->samples_a_second));
   } else if (unused.count > 0) {
-    layout.notes.push_back(fmt::format(
-        "Left out {} above the data, from line {}{}.", counted(unused.count, "line"), unused.line,
-        unused.text.empty() ? "" : " (" + excerpt(unused.text) + ")"));
+    layout.notes.push_back(
+        fmt::format("Left out {} above the data, from line {}{}.", counted(unused.count, "line"),
+                    unused.line, unused.text.empty() ? "" : " (" + excerpt(unused.text) + ")"));
   }
   if (header.line && layout.columns.size() == 1) {
     const std::string& name = layout.columns.front().name;
-    const bool may_be_a_reading = std::ranges::any_of(name, is_digit) || std::ranges::none_of(name, is_letter);
+    const bool may_be_a_reading =
+        std::ranges::any_of(name, is_digit) || std::ranges::none_of(name, is_letter);
     if (may_be_a_reading)
-      layout.notes.push_back(fmt::format("Line {} ({}) was taken as the header.", *header.line, excerpt(name)));
+      layout.notes.push_back(
+          fmt::format("Line {} ({}) was taken as the header.", *header.line, excerpt(name)));
   }
-  layout.guesses = {{"separator", name_of_separator(layout.separator), "--separator"},
-                    {"header", header.line ? place(Unit::line, *header.line) : "none", "--header-row"},
-                    {"first data", place(Unit::line, layout.lines_above + 1), "--header-row"}};
+  layout.guesses = {
+      {"separator", name_of_separator(layout.separator), "--separator"},
+      {"header", header.line ? place(Unit::line, *header.line) : "none", "--header-row"},
+      {"first data", place(Unit::line, layout.lines_above + 1), "--header-row"}};
 }
 
 }  // namespace
@@ -311,9 +328,9 @@ Layout find_layout(std::string_view text, const ReadOptions& options) {
   if (kinds.empty()) refuse_for_want_of_data(text, sample);
   const Preamble preamble(sample, kinds, layout.separator);
   if (!options.header_row) layout.start_and_rate = find_start_and_rate(sample);
-  const std::size_t first = layout.start_and_rate     ? 2
-                            : options.header_row ? preamble.next_data(header_line > 0 ? 1 : 0)
-                                                 : preamble.first_data();
+  const std::size_t first = layout.start_and_rate ? 2
+                            : options.header_row  ? preamble.next_data(header_line > 0 ? 1 : 0)
+                                                  : preamble.first_data();
   if (first == sample.size()) refuse_for_want_of_data(text, sample);
 
   // The settings above may have had a say in a column that the data leaves empty.

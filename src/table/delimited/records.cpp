@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <new>
 
+#include "kalta/error.hpp"
 #include "table/cells/number.hpp"
 #include "table/text.hpp"
-#include "kalta/error.hpp"
 
 namespace kalta::tables {
 namespace {
@@ -16,7 +16,8 @@ namespace {
 // A spreadsheet's #N/A is a value.
 std::size_t comment_mark_of(std::string_view line) {
   if (line.empty() || is_digit(line.front())) return 0;
-  if (line.starts_with('#')) return is_missing(line.substr(0, line.find_first_of(",;|\t "))) ? 0 : 1;
+  if (line.starts_with('#'))
+    return is_missing(line.substr(0, line.find_first_of(",;|\t "))) ? 0 : 1;
   if (line.starts_with("% ")) return 1;
   return line.starts_with("//") ? 2 : line.starts_with("```") ? 3 : 0;
 }
@@ -121,7 +122,8 @@ std::string_view RecordReader::next_line() {
   return line;
 }
 
-// Most lines have no quotes, or only a pair around a whole cell, and need neither libcsv nor a copy.
+// Most lines have no quotes, or only a pair around a whole cell, and need neither libcsv nor a
+// copy.
 bool RecordReader::split_in_place(std::string_view line) {
   record_.line_text_ = line.data();
   record_.cells_.clear();

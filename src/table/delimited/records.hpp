@@ -65,8 +65,8 @@ class RecordReader {
   RecordReader& operator=(const RecordReader&) = delete;
   ~RecordReader();
 
-  /// The next record, valid until the next call. It is null at the end, and at a quote that is still
-  /// open there. Throws InvalidArgument if a row is too long.
+  /// The next record, valid until the next call. It is null at the end, and at a quote that is
+  /// still open there. Throws InvalidArgument if a row is too long.
   const Record* next();
 
   /// The lines, and the bytes, of all that has been read.

@@ -24,10 +24,12 @@ bool names_a_total(std::string_view cell) {
 void share_decimal_mark(std::vector<ColumnReader>& columns) {
   std::set<char> marks;
   for (ColumnReader& column : columns) {
-    if (column.numbers() != nullptr && column.numbers()->decimal() != 0) marks.insert(column.numbers()->decimal());
+    if (column.numbers() != nullptr && column.numbers()->decimal() != 0)
+      marks.insert(column.numbers()->decimal());
   }
   for (ColumnReader& column : columns) {
-    if (column.numbers() != nullptr && marks.size() == 1) column.numbers()->assume_decimal(*marks.begin());
+    if (column.numbers() != nullptr && marks.size() == 1)
+      column.numbers()->assume_decimal(*marks.begin());
   }
 }
 
@@ -46,7 +48,8 @@ std::size_t Rows::read(std::string_view text, std::int64_t lines_before, bool is
   }
   if (is_last) {
     reader.require_end();
-    for (const Record& record : std::exchange(held_, {})) footer_.add(record.first_text(), record.line);
+    for (const Record& record : std::exchange(held_, {}))
+      footer_.add(record.first_text(), record.line);
   }
   release_held();
   empty_lines_ = is_last ? empty_lines : reader.empty_lines();
@@ -84,7 +87,8 @@ bool Rows::has_numbers(const Record& record) const {
 void Rows::release_held() {
   for (const Record& record : held_) {
     check_header(record);
-    bool has_shape = columns_.size() == 1 || (record.width() > 1 && record.size() + 1 >= columns_.size());
+    bool has_shape =
+        columns_.size() == 1 || (record.width() > 1 && record.size() + 1 >= columns_.size());
     if (layout_->first_times) {
       has_shape = has_shape && has_numbers(record) && record.size() <= columns_.size();
     } else if (layout_->separator == ' ') {
@@ -137,7 +141,8 @@ void Rows::check_header(const Record& record) const {
 }
 
 void Rows::append(const Rows& later, std::int64_t lines_before) {
-  for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i].append(later.columns_[i], lines_before);
+  for (std::size_t i = 0; i < columns_.size(); ++i)
+    columns_[i].append(later.columns_[i], lines_before);
   size_ += later.size_;
   lines_ += later.lines_;
   empty_lines_ += later.empty_lines_;
@@ -153,13 +158,15 @@ void Rows::reserve(double rows) {
 }
 
 RawTable Rows::finish() && {
-  RawTable table{.rows = size_, .is_written = true, .notes = layout_->notes, .guesses = layout_->guesses};
+  RawTable table{
+      .rows = size_, .is_written = true, .notes = layout_->notes, .guesses = layout_->guesses};
   share_decimal_mark(columns_);
   for (ColumnReader& column : columns_) table.columns.push_back(std::move(column).finish());
   const auto note = [&](const Tally& rows, std::string_view noun, std::string_view where) {
     if (rows.count == 0) return;
-    table.notes.push_back(fmt::format("Left out {} {}, from line {} ({}).", counted(rows.count, noun),
-                                      where, rows.line, excerpt(rows.text)));
+    table.notes.push_back(fmt::format("Left out {} {}, from line {} ({}).",
+                                      counted(rows.count, noun), where, rows.line,
+                                      excerpt(rows.text)));
   };
   note(comments_, "comment", "among the data");
   note(remarks_, "row", "of another shape than the data");

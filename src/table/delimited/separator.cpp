@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kalta/error.hpp"
 #include "table/cells/cell.hpp"
 #include "table/cells/number.hpp"
 #include "table/text.hpp"
-#include "kalta/error.hpp"
 
 namespace kalta::tables {
 namespace {
@@ -82,7 +82,8 @@ bool is_one_column(const std::vector<Record>& sample, char separator) {
 
 }  // namespace
 
-std::vector<Record> sample_records(std::string_view text, char separator, std::int64_t lines_before) {
+std::vector<Record> sample_records(std::string_view text, char separator,
+                                   std::int64_t lines_before) {
   std::vector<Record> sample;
   RecordReader reader(text, separator, lines_before);
   std::size_t rows = 0;
@@ -91,7 +92,8 @@ std::vector<Record> sample_records(std::string_view text, char separator, std::i
       sample.push_back(*record);
       if (record->comment_mark == 0) ++rows;
       const bool is_long = reader.offset() > sample_bytes;
-      if (rows >= (is_long ? fewest_sample_rows : sample_rows) || sample.size() > 20 * sample_rows) break;
+      if (rows >= (is_long ? fewest_sample_rows : sample_rows) || sample.size() > 20 * sample_rows)
+        break;
     }
   } catch (const InvalidArgument&) {
     // The fault may come from a wrong separator. If not, the full read reports it.

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "table/text.hpp"
-#include "table/cells/time_units.hpp"
 #include "kalta/error.hpp"
+#include "table/cells/time_units.hpp"
+#include "table/text.hpp"
 
 namespace kalta::tables {
 namespace {
@@ -45,9 +45,11 @@ std::string list_columns(const std::vector<std::string>& names) {
 }  // namespace
 
 bool names_date(std::string_view name) {
-  return has_word(name, {"timestamp", "timestamps", "stamp", "date", "dates", "datetime", "epoch", "unix", "unixtime",
-                         "created", "updated", "changed", "logged", "at", "when", "ts", "ds", "dt", "utc", "clock",
-                         "datum", "zeitstempel", "fecha"});
+  return has_word(
+      name,
+      {"timestamp", "timestamps", "stamp",   "date",    "dates",  "datetime",    "epoch", "unix",
+       "unixtime",  "created",    "updated", "changed", "logged", "at",          "when",  "ts",
+       "ds",        "dt",         "utc",     "clock",   "datum",  "zeitstempel", "fecha"});
 }
 
 bool names_time(std::string_view name) {
@@ -60,11 +62,14 @@ bool names_time(std::string_view name) {
 
 bool names_step(std::string_view name) {
   std::vector<std::string> words = words_of(name);
-  if (words.size() > 1 && (seconds_in(words.back()) || is_one_of(words.back(), {"idx", "index", "no", "nr", "number", "step", "value"})))
+  if (words.size() > 1 &&
+      (seconds_in(words.back()) ||
+       is_one_of(words.back(), {"idx", "index", "no", "nr", "number", "step", "value"})))
     words.pop_back();
   return words.size() == 1 && std::ranges::none_of(name, is_digit) &&
-         is_one_of(words[0], {"t", "ts", "ds", "time", "times", "timestamp", "timestep", "timepoint", "elapsed", "zeit", "step",
-                              "tick", "cycle", "sample", "frame", "period", "sequence", "epoch", "iteration"});
+         is_one_of(words[0], {"t", "ts", "ds", "time", "times", "timestamp", "timestep",
+                              "timepoint", "elapsed", "zeit", "step", "tick", "cycle", "sample",
+                              "frame", "period", "sequence", "epoch", "iteration"});
 }
 
 std::optional<double> time_unit_of(std::string_view name) {
@@ -84,9 +89,11 @@ std::optional<DatePart> date_part_named(std::string_view name) {
   }
   if (std::ranges::any_of(name, is_digit)) return std::nullopt;
   if (is_one_of(word, {"year", "yr", "yy", "yyyy", "y", "jahr"})) return DatePart::year;
-  if (is_one_of(word, {"month", "mon", "mnth", "mth", "mo", "mm", "m", "monat"})) return DatePart::month;
+  if (is_one_of(word, {"month", "mon", "mnth", "mth", "mo", "mm", "m", "monat"}))
+    return DatePart::month;
   if (is_one_of(word, {"day", "daymonth", "dy", "dd", "da", "d", "tag"})) return DatePart::day;
-  if (is_one_of(word, {"doy", "dayyear", "dayofyear", "yday", "jday", "julianday"})) return DatePart::day_of_year;
+  if (is_one_of(word, {"doy", "dayyear", "dayofyear", "yday", "jday", "julianday"}))
+    return DatePart::day_of_year;
   if (is_one_of(word, {"hour", "hourday", "hr", "hh", "h", "he", "stunde"})) return DatePart::hour;
   if (is_one_of(word, {"minute", "min", "mn", "mi"})) return DatePart::minute;
   if (is_one_of(word, {"second", "sec", "ss", "s", "sekunde"})) return DatePart::second;
@@ -96,8 +103,10 @@ std::optional<DatePart> date_part_named(std::string_view name) {
 
 bool names_index(std::string_view name) {
   const auto words = words_of(name);
-  return !words.empty() && (words.back() == "id" || is_one_of(words.front(), {"unnamed", "index", "idx", "row", "record"}) ||
-                            (words.size() == 1 && is_one_of(words[0], {"no", "nr"})));
+  return !words.empty() &&
+         (words.back() == "id" ||
+          is_one_of(words.front(), {"unnamed", "index", "idx", "row", "record"}) ||
+          (words.size() == 1 && is_one_of(words[0], {"no", "nr"})));
 }
 
 bool names_key(std::string_view name) {
@@ -110,7 +119,8 @@ bool names_label(std::string_view name) {
   const auto words = words_of(name);
   if (words.empty()) return false;
   return is_one_of(words.back(), {"label", "labels", "class", "flag", "anomaly"}) ||
-         (words.size() > 1 ? words.front() == "is" && words[1].size() > 2 : is_one_of(words[0], {"status", "weekday"}));
+         (words.size() > 1 ? words.front() == "is" && words[1].size() > 2
+                           : is_one_of(words[0], {"status", "weekday"}));
 }
 
 bool names_series(std::string_view name) {
@@ -123,7 +133,8 @@ bool names_series(std::string_view name) {
 }
 
 bool names_remark(std::string_view name) {
-  return has_word(name, {"comment", "comments", "note", "notes", "remark", "remarks", "description"});
+  return has_word(name,
+                  {"comment", "comments", "note", "notes", "remark", "remarks", "description"});
 }
 
 bool names_percentage(std::string_view name) {

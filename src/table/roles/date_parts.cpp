@@ -20,12 +20,15 @@ struct Succession {
     std::int64_t last = no_time;
     for (std::int64_t row = 0; row < std::min<std::int64_t>(table.rows, 4000); ++row) {
       const std::int64_t time = parts.time_of(table, row);
-      if (time == no_time || last != no_time) ++(time == no_time ? faults : time == last ? repeats : time > last ? rises : falls);
+      if (time == no_time || last != no_time)
+        ++(time == no_time ? faults : time == last ? repeats : time > last ? rises : falls);
       last = time;
     }
   }
 
-  [[nodiscard]] bool is_ordered() const { return 50 * (faults + std::min(rises, falls)) <= rises + falls; }
+  [[nodiscard]] bool is_ordered() const {
+    return 50 * (faults + std::min(rises, falls)) <= rises + falls;
+  }
 };
 
 DateParts named_parts(const RawTable& table, std::span<const Summary> summaries) {
@@ -38,7 +41,8 @@ DateParts named_parts(const RawTable& table, std::span<const Summary> summaries)
     if (part && !parts[*part] && fits_date_part(summaries[i], *part)) parts[*part] = i;
   }
   // Each part needs the coarser ones.
-  if (!parts[month] && parts[day] && !parts[day_of_year] && parts[year]) parts[day_of_year] = parts[day];
+  if (!parts[month] && parts[day] && !parts[day_of_year] && parts[year])
+    parts[day_of_year] = parts[day];
   if (!parts[month]) parts[day].reset();
   if (parts[day]) parts[day_of_year].reset();
   if (parts[day_of_year]) parts[month].reset();
@@ -49,7 +53,8 @@ DateParts named_parts(const RawTable& table, std::span<const Summary> summaries)
 }
 
 // Finer parts follow for as long as times repeat, and they keep the order.
-DateParts with_finer_parts(const RawTable& table, std::span<const Summary> summaries, DateParts parts, std::size_t next) {
+DateParts with_finer_parts(const RawTable& table, std::span<const Summary> summaries,
+                           DateParts parts, std::size_t next) {
   using enum DatePart;
   for (const DatePart part : {hour, minute, second}) {
     if (next >= summaries.size() || !fits_date_part(summaries[next], part)) break;
@@ -65,16 +70,20 @@ DateParts with_finer_parts(const RawTable& table, std::span<const Summary> summa
 DateParts adjacent_parts(const RawTable& table, std::span<const Summary> summaries) {
   using enum DatePart;
   for (std::size_t i = 0; i + 3 < summaries.size() && table.rows >= 8; ++i) {
-    for (const auto& order : {std::array{year, month, day}, {day, month, year}, {month, day, year}}) {
+    for (const auto& order :
+         {std::array{year, month, day}, {day, month, year}, {month, day, year}}) {
       DateParts parts;
       bool fits = true;
       for (std::size_t k = 0; k < order.size(); ++k) {
         parts[order[k]] = i + k;
-        fits &= order[k] == year ? summaries[i + k].is_within(1800, 2100) : fits_date_part(summaries[i + k], order[k]);
+        fits &= order[k] == year ? summaries[i + k].is_within(1800, 2100)
+                                 : fits_date_part(summaries[i + k], order[k]);
       }
       // Days run on one by one, where a month that is taken for them does not.
-      if (!fits || summaries[*parts[day]].rises_by_one <= summaries[*parts[month]].rises_by_one) continue;
-      if (Succession(table, parts).is_ordered()) return with_finer_parts(table, summaries, parts, i + 3);
+      if (!fits || summaries[*parts[day]].rises_by_one <= summaries[*parts[month]].rises_by_one)
+        continue;
+      if (Succession(table, parts).is_ordered())
+        return with_finer_parts(table, summaries, parts, i + 3);
     }
   }
   return {};
@@ -103,10 +112,12 @@ std::int64_t DateParts::time_of(const RawTable& table, std::int64_t row) const {
   };
   const auto clock = static_cast<int>(value(hour_and_minute, 0));
   const int hours = clock / 100;
-  const double seconds = 3600 * value(hour, hours) + 60 * value(minute, clock % 100) + value(second, 0);
+  const double seconds =
+      3600 * value(hour, hours) + 60 * value(minute, clock % 100) + value(second, 0);
   const auto start = midnight(full_year(value(year, 1970)), value(month, 1), value(day, 1));
   const auto later_days = static_cast<std::int64_t>(value(day_of_year, 1)) - 1;
-  if (!is_whole || !start || later_days > 365 || clock % 100 > 59 || seconds > 90'000) return no_time;
+  if (!is_whole || !start || later_days > 365 || clock % 100 > 59 || seconds > 90'000)
+    return no_time;
   return *start + later_days * nanoseconds_per_day + std::llround(seconds * 1e9);
 }
 
@@ -139,7 +150,9 @@ DateParts find_date_parts(const RawTable& table, std::span<const Summary> summar
   if (parts[year] && parts.has_days()) return parts;
   if (DateParts found = adjacent_parts(table, summaries); found[year]) return found;
   // Without days, only a year in full and by its whole name is sure.
-  if (!parts[year] || summaries[*parts[year]].least < first_year || table.columns[*parts[year]].name.size() < 2) return {};
+  if (!parts[year] || summaries[*parts[year]].least < first_year ||
+      table.columns[*parts[year]].name.size() < 2)
+    return {};
   DateParts coarse;
   coarse[year] = parts[year];
   coarse[month] = parts[month];
@@ -152,7 +165,8 @@ DateParts find_clock_parts(const RawTable& table, std::span<const Summary> summa
   for (const DatePart part : {year, month, day, day_of_year}) parts[part].reset();
   for (std::size_t i = 0; i < summaries.size() && parts.columns().empty(); ++i) {
     const Summary& own = summaries[i];
-    const bool counts_hours = fits_date_part(own, hour) && own.greatest - own.least == 23 && own.is_ordered();
+    const bool counts_hours =
+        fits_date_part(own, hour) && own.greatest - own.least == 23 && own.is_ordered();
     if (counts_hours && !names_series(table.columns[i].name)) parts[hour] = i;
   }
   return parts;

@@ -15,11 +15,17 @@ namespace kalta::tables {
 /// The columns of numbers that each hold a part of a date or of a time of day.
 class DateParts {
  public:
-  std::optional<std::size_t>& operator[](DatePart part) { return columns_.at(static_cast<int>(part)); }
-  std::optional<std::size_t> operator[](DatePart part) const { return columns_.at(static_cast<int>(part)); }
+  std::optional<std::size_t>& operator[](DatePart part) {
+    return columns_.at(static_cast<int>(part));
+  }
+  std::optional<std::size_t> operator[](DatePart part) const {
+    return columns_.at(static_cast<int>(part));
+  }
 
   [[nodiscard]] std::vector<std::size_t> columns() const;
-  [[nodiscard]] bool has_days() const { return (*this)[DatePart::day] || (*this)[DatePart::day_of_year]; }
+  [[nodiscard]] bool has_days() const {
+    return (*this)[DatePart::day] || (*this)[DatePart::day_of_year];
+  }
   /// Since 1970, or without a year since midnight; no_time if the parts make none.
   [[nodiscard]] std::int64_t time_of(const RawTable& table, std::int64_t row) const;
 

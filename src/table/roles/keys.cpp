@@ -35,21 +35,26 @@ class KeyFinder {
       : table_(table), summaries_(summaries), times_(times), is_free_(is_free) {}
 
   Key find(const std::vector<std::size_t>& given) && {
-    const bool all_differ = std::ranges::adjacent_find(times_, std::greater_equal()) == times_.end();
-    is_even_ = times_.size() < 3 || std::ranges::adjacent_find(times_, [&](std::int64_t a, std::int64_t b) {
-                                      return interval(a, b) != interval(times_[0], times_[1]);
-                                    }) == times_.end();
+    const bool all_differ =
+        std::ranges::adjacent_find(times_, std::greater_equal()) == times_.end();
+    is_even_ = times_.size() < 3 ||
+               std::ranges::adjacent_find(times_, [&](std::int64_t a, std::int64_t b) {
+                 return interval(a, b) != interval(times_[0], times_[1]);
+               }) == times_.end();
     for (std::size_t i = 0; i < table_.columns.size(); ++i) {
-      if (given.empty() ? is_candidate(i, all_differ) : std::ranges::count(given, i) > 0) candidates_.push_back({i});
+      if (given.empty() ? is_candidate(i, all_differ) : std::ranges::count(given, i) > 0)
+        candidates_.push_back({i});
     }
     if (candidates_.empty() && all_differ) return {};
     sample_.emplace(table_.rows, times_);
     for (Candidate& each : candidates_) {
-      each.groups = sample_->groups_by([&](std::int64_t row) { return cell_code(table_.columns[each.column], row); });
+      each.groups = sample_->groups_by(
+          [&](std::int64_t row) { return cell_code(table_.columns[each.column], row); });
       each.is_named = names_series(table_.columns[each.column].name);
     }
     if (given.empty()) {
-      std::erase_if(candidates_, [&](const Candidate& each) { return 2 * each.groups.count > sample_->size(); });
+      std::erase_if(candidates_,
+                    [&](const Candidate& each) { return 2 * each.groups.count > sample_->size(); });
       add_where_times_repeat();
       while (add_concurrent()) {
       }
@@ -57,7 +62,8 @@ class KeyFinder {
       for (const Candidate& each : candidates_) chosen_.push_back(&each);
       reason_ = "was named as an id";
     }
-    Key key{.reason = reason_, .repeats = sample_->repeats(groups_of(chosen_)) / std::max<double>(sample_->size(), 1)};
+    Key key{.reason = reason_,
+            .repeats = sample_->repeats(groups_of(chosen_)) / std::max<double>(sample_->size(), 1)};
     for (const Candidate* each : chosen_) key.columns.push_back(each->column);
     std::ranges::sort(key.columns);
     if (!given.empty()) key.columns = given;
@@ -84,15 +90,20 @@ class KeyFinder {
     }
     if (is_text(i)) return column.labels.has_value();
     const Summary& summary = summaries_[i];
-    return summary.is_whole && !summary.is_constant() && (summary.values == table_.rows || column.labels) &&
-           (names_series(column.name) || !all_differ || (i < leading_key_columns && !is_even_)) && first_reading({i});
+    return summary.is_whole && !summary.is_constant() &&
+           (summary.values == table_.rows || column.labels) &&
+           (names_series(column.name) || !all_differ || (i < leading_key_columns && !is_even_)) &&
+           first_reading({i});
   }
 
   // The column by which to tell whether rows continue each other.
-  [[nodiscard]] std::optional<std::size_t> first_reading(const std::vector<std::size_t>& but) const {
+  [[nodiscard]] std::optional<std::size_t> first_reading(
+      const std::vector<std::size_t>& but) const {
     std::optional<std::size_t> found;
     for (std::size_t i = 0; i < summaries_.size(); ++i) {
-      if (!table_.columns[i].values || std::ranges::count(but, i) > 0 || summaries_[i].values == 0 || names_series(table_.columns[i].name)) continue;
+      if (!table_.columns[i].values || std::ranges::count(but, i) > 0 ||
+          summaries_[i].values == 0 || names_series(table_.columns[i].name))
+        continue;
       if (!summaries_[i].is_whole) return i;
       if (!found || !summaries_[i].is_constant()) found = i;
     }
@@ -109,7 +120,8 @@ class KeyFinder {
     std::vector<std::size_t> taken{candidate.column};
     for (const Candidate* each : others) taken.push_back(each->column);
     const auto reading = first_reading(taken);
-    return sample_->mixing(groups_of(others), candidate.groups, reading ? &*table_.columns[*reading].values : nullptr);
+    return sample_->mixing(groups_of(others), candidate.groups,
+                           reading ? &*table_.columns[*reading].values : nullptr);
   }
 
   // Adds, for as long as any helps, the candidate that leaves the fewest rows with the same time.
@@ -120,7 +132,8 @@ class KeyFinder {
       std::tuple best_cost(sample_->repeats(groups), false, std::int64_t{0});
       for (const Candidate& each : candidates_) {
         if (!takes_any_numbers && !is_text(each.column) && !each.is_named) continue;
-        const std::tuple cost(sample_->repeats(groups.divided_by(each.groups)), !each.is_named, each.groups.count);
+        const std::tuple cost(sample_->repeats(groups.divided_by(each.groups)), !each.is_named,
+                              each.groups.count);
         if (cost >= best_cost) continue;
         best = &each;
         best_cost = cost;
@@ -144,9 +157,11 @@ class KeyFinder {
       Choice others = choice;
       others.erase(others.begin() + i);
       const Candidate& own = *choice[i];
-      const std::int64_t parted = sample_->repeats(groups_of(others)) - sample_->repeats(groups_of(choice));
+      const std::int64_t parted =
+          sample_->repeats(groups_of(others)) - sample_->repeats(groups_of(choice));
       const bool is_needed = parted > 1 && 3 * parted >= mixing_of(own, others).minority;
-      if (!is_needed || !(is_text(own.column) || own.is_named || looks_like_ids(own, others))) choice = std::move(others);
+      if (!is_needed || !(is_text(own.column) || own.is_named || looks_like_ids(own, others)))
+        choice = std::move(others);
     }
   }
 
@@ -167,10 +182,13 @@ class KeyFinder {
   // A state or a flag labels the rows of one series, which keeps its pace through them. The rows of
   // several series keep their own paces and values.
   [[nodiscard]] bool are_concurrent(const Mixing& mixing) const {
-    if (mixing.minority < 5 || mixing.follows_calendar || (mixing.is_steady && !mixing.is_steady_within)) return false;
+    if (mixing.minority < 5 || mixing.follows_calendar ||
+        (mixing.is_steady && !mixing.is_steady_within))
+      return false;
     if (mixing.is_kept_together) return true;
-    return mixing.alternates() && ((mixing.is_steady_within && !mixing.is_steady) ||
-                                   (mixing.roughness < 0.5 && 10 * mixing.minority >= sample_->size()));
+    return mixing.alternates() &&
+           ((mixing.is_steady_within && !mixing.is_steady) ||
+            (mixing.roughness < 0.5 && 10 * mixing.minority >= sample_->size()));
   }
 
   bool add_concurrent() {
@@ -178,15 +196,22 @@ class KeyFinder {
       for (const Candidate& each : candidates_) {
         if (each.is_named != wants_name || std::ranges::count(chosen_, &each) > 0) continue;
         const bool is_any_number = !is_text(each.column) && !each.is_named;
-        if (is_any_number && (each.column >= leading_key_columns || 20 * each.groups.count > sample_->size())) continue;
+        if (is_any_number &&
+            (each.column >= leading_key_columns || 20 * each.groups.count > sample_->size()))
+          continue;
         const Mixing mixing = mixing_of(each, chosen_);
-        if (is_any_number && !(mixing.is_steady_within && !mixing.is_steady && mixing.roughness < 0.9)) continue;
+        if (is_any_number &&
+            !(mixing.is_steady_within && !mixing.is_steady && mixing.roughness < 0.9))
+          continue;
         // A current named Id may be whole, and recur.
         const bool is_reading = !is_text(each.column) && !times_.empty() && mixing.is_steady &&
                                 !mixing.is_steady_within && mixing.returns > each.groups.count;
-        const bool is_so_named = each.is_named && chosen_.empty() && !is_reading && 3 * each.groups.count <= sample_->size();
+        const bool is_so_named = each.is_named && chosen_.empty() && !is_reading &&
+                                 3 * each.groups.count <= sample_->size();
         if (!is_so_named && !are_concurrent(mixing)) continue;
-        if (chosen_.empty()) reason_ = is_so_named ? "is named like an id, and recurs" : "tells apart series that run side by side";
+        if (chosen_.empty())
+          reason_ = is_so_named ? "is named like an id, and recurs"
+                                : "tells apart series that run side by side";
         chosen_.push_back(&each);
         return true;
       }
@@ -207,11 +232,14 @@ class KeyFinder {
 
 }  // namespace
 
-Key find_key(const RawTable& table, std::span<const Summary> summaries, std::span<const std::int64_t> times,
-             const std::vector<bool>& is_free, const std::vector<std::size_t>& given) {
+Key find_key(const RawTable& table, std::span<const Summary> summaries,
+             std::span<const std::int64_t> times, const std::vector<bool>& is_free,
+             const std::vector<std::size_t>& given) {
   for (const std::size_t i : given) {
     if (!table.columns[i].labels && !table.columns[i].values)
-      throw InvalidArgument(fmt::format("column {} holds neither text nor numbers; name another as the id", excerpt(table.name_of(i))));
+      throw InvalidArgument(
+          fmt::format("column {} holds neither text nor numbers; name another as the id",
+                      excerpt(table.name_of(i))));
   }
   return KeyFinder(table, summaries, times, is_free).find(given);
 }
@@ -220,7 +248,8 @@ void name_series(const RawTable& table, const Key& key, Table& result) {
   if (key.columns.empty()) return;
   std::vector<std::int64_t>& places = result.id_of_row;
   detail::reserve_large(places, table.rows);
-  if (const auto& labels = table.columns[key.columns.front()].labels; labels && key.columns.size() == 1) {
+  if (const auto& labels = table.columns[key.columns.front()].labels;
+      labels && key.columns.size() == 1) {
     result.ids = labels->distinct();
     for (std::int64_t row = 0; row < table.rows; ++row) places.push_back((*labels)[row]);
     return;
@@ -232,11 +261,27 @@ void name_series(const RawTable& table, const Key& key, Table& result) {
     std::vector<std::unordered_map<std::int64_t, std::int64_t>> known(result.ids.size());
     std::vector<std::string> longer;
     for (std::int64_t row = 0; row < table.rows; ++row) {
-      const auto [entry, is_new] = known[places[row]].try_emplace(cell_code(column, row), longer.size());
-      if (is_new) longer.emplace_back(trimmed(result.ids[places[row]] + ' ' + cell_text(column, row)));
+      const auto [entry, is_new] =
+          known[places[row]].try_emplace(cell_code(column, row), longer.size());
+      if (is_new)
+        longer.emplace_back(trimmed(result.ids[places[row]] + ' ' + cell_text(column, row)));
       places[row] = entry->second;
     }
     result.ids = std::move(longer);
+  }
+}
+
+void note_similar_ids(Table& table) {
+  std::unordered_map<std::string, const std::string*> seen;
+  for (const std::string& id : table.ids) {
+    std::string bare = lowercase(id);
+    bare.erase(bare.find_last_not_of(".,;:!") + 1);
+    const auto [entry, is_new] = seen.try_emplace(std::move(bare), &id);
+    if (is_new) continue;
+    table.notes.push_back(
+        fmt::format("The ids {} and {} were kept apart; spell them alike if they are one.",
+                    excerpt(*entry->second), excerpt(id)));
+    return;
   }
 }
 

@@ -23,12 +23,16 @@ struct Key {
   double repeats = 0;
 };
 
-/// `times` may be empty. `is_free` says which columns have no other role, and `given` are those that
-/// the user named, which are then the key.
-Key find_key(const RawTable& table, std::span<const Summary> summaries, std::span<const std::int64_t> times,
-             const std::vector<bool>& is_free, const std::vector<std::size_t>& given);
+/// `times` may be empty. `is_free` says which columns have no other role, and `given` are those
+/// that the user named, which are then the key.
+Key find_key(const RawTable& table, std::span<const Summary> summaries,
+             std::span<const std::int64_t> times, const std::vector<bool>& is_free,
+             const std::vector<std::size_t>& given);
 
 /// Sets the ids of `result`. Throws InvalidArgument for a column that cannot name series.
 void name_series(const RawTable& table, const Key& key, Table& result);
+
+/// Notes two ids that differ only in letter case or a final mark, as a slip of the hand makes them.
+void note_similar_ids(Table& table);
 
 }  // namespace kalta::tables

@@ -15,9 +15,10 @@ namespace {
 
 // Runs of nines, the ends of integer types, and the fill values of instruments and archives.
 bool is_conventional_code(double value) {
-  constexpr std::array either_sign{99.0,    99.9,     99.99,    999.0,     999.9,      999.99, 999.999,
-                                   9999.0,  9999.9,   9999.99,  9999.999,  99999.0,    99999.9, 999999.0,
-                                   999999.9, 9999999.0, 99999999.0, 999999999.0, 7999.0, 6999.0, 32767.0, 2147483647.0, 1e20, 1e30};
+  constexpr std::array either_sign{
+      99.0,       99.9,        99.99,    999.0,   999.9,   999.99,       999.999,  9999.0,
+      9999.9,     9999.99,     9999.999, 99999.0, 99999.9, 999999.0,     999999.9, 9999999.0,
+      99999999.0, 999999999.0, 7999.0,   6999.0,  32767.0, 2147483647.0, 1e20,     1e30};
   constexpr std::array negative{-9.99, -127.0, -200.0, -999.25, -8888.0, -32768.0, -2147483648.0};
   const double size = std::abs(value);
   return std::ranges::count(either_sign, size) > 0 || std::ranges::count(negative, value) > 0 ||
@@ -34,7 +35,8 @@ struct Range {
     if (code < 0 && low >= 0) return true;
     const double edge = code < low ? low : high;
     const double gap = code < low ? low - code : code - high;
-    return gap >= (std::abs(code) < 200 ? 2 : 1) * (high - low) && gap >= std::max(std::abs(code), std::abs(edge)) / 2;
+    return gap >= (std::abs(code) < 200 ? 2 : 1) * (high - low) &&
+           gap >= std::max(std::abs(code), std::abs(edge)) / 2;
   }
 };
 
@@ -46,7 +48,8 @@ Range range_of_others(const SeriesView& values) {
   // A sensor that mostly fails may have no reading in the sample.
   if (sample.empty() && count < values.size()) {
     detail::for_each_sample(values, [&](std::int64_t, auto value) {
-      if (sample.size() < 2048 && std::isfinite(value) && !is_conventional_code(value)) sample.push_back(value);
+      if (sample.size() < 2048 && std::isfinite(value) && !is_conventional_code(value))
+        sample.push_back(value);
     });
   }
   if (sample.empty()) return {};
@@ -73,15 +76,19 @@ std::map<double, std::int64_t> far_codes(const RawColumn& column) {
   std::erase_if(codes, [&](const std::pair<const double, std::int64_t>& entry) {
     const double code = entry.first;
     // Readings that come close to it show that it is one of them.
-    const auto close = std::ranges::count_if(outliers, [&](double value) { return std::abs(value - code) < std::abs(code) / 10; });
-    return !range.is_far_from(code) || 10 * close > entry.second || (is_percentage && code > 0 && code < 100);
+    const auto close = std::ranges::count_if(
+        outliers, [&](double value) { return std::abs(value - code) < std::abs(code) / 10; });
+    return !range.is_far_from(code) || 10 * close > entry.second ||
+           (is_percentage && code > 0 && code < 100);
   });
   return codes;
 }
 
 }  // namespace
 
-bool may_hold_codes(const Summary& summary) { return summary.least <= -9.99 || summary.greatest >= 99; }
+bool may_hold_codes(const Summary& summary) {
+  return summary.least <= -9.99 || summary.greatest >= 99;
+}
 
 std::vector<std::vector<double>> find_missing_codes(std::span<const RawColumn* const> columns) {
   std::vector<std::map<double, std::int64_t>> found;
@@ -108,8 +115,9 @@ bool blank_codes(RawColumn& column, std::span<const double> codes) {
     const double stored = is_float32 && std::abs(code) < 3.4e38 ? static_cast<float>(code) : code;
     const auto first = std::ranges::find(values, stored);
     if (first == values.end()) continue;
-    column.notes.push_back(fmt::format("Took {} as the code for a missing value in {}, first row {}; --missing changes that.",
-                                       code, counted(std::count(first, values.end(), stored), "row"), first - values.begin()));
+    column.notes.push_back(fmt::format(
+        "Took {} as the code for a missing value in {}, first row {}; --missing changes that.",
+        code, counted(std::count(first, values.end(), stored), "row"), first - values.begin()));
     std::replace(first, values.end(), stored, double{NAN});
     has_any = true;
   }

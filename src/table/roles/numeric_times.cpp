@@ -7,8 +7,8 @@
 
 #include "core/samples.hpp"
 #include "table/cells/calendar.hpp"
-#include "table/roles/column_names.hpp"
 #include "table/cells/time_column.hpp"
+#include "table/roles/column_names.hpp"
 #include "table/roles/summary.hpp"
 
 namespace kalta::tables {
@@ -52,9 +52,11 @@ Timeline TimeScale::times_of(const SeriesView& values) const {
   Timeline times{.has_dates = form != Form::elapsed};
   times.nanoseconds.reserve(values.size());
   detail::for_each_sample(values, [&](std::int64_t /*row*/, auto value) {
-    if (form == Form::compact) return times.nanoseconds.push_back(compact_time(value).value_or(no_time));
+    if (form == Form::compact)
+      return times.nanoseconds.push_back(compact_time(value).value_or(no_time));
     const long double ticks = (static_cast<long double>(value) - origin) * ticks_per_unit;
-    times.nanoseconds.push_back(std::abs(ticks * tick) < reach ? std::llrint(ticks) * tick : no_time);
+    times.nanoseconds.push_back(std::abs(ticks * tick) < reach ? std::llrint(ticks) * tick
+                                                               : no_time);
   });
   if (form == Form::epoch) times.utc_offsets.assign(values.size(), 0);
   return times;
@@ -64,7 +66,8 @@ std::string TimeScale::description() const {
   const std::string unit = format_duration(std::chrono::duration<double>(unit_seconds));
   if (form == Form::compact) return "holds dates as digits, from the year on";
   if (form == Form::serial) return "holds a spreadsheet's day numbers";
-  return fmt::format("holds the time since {}, in units of {}", form == Form::epoch ? "1970" : "a start", unit);
+  return fmt::format("holds the time since {}, in units of {}",
+                     form == Form::epoch ? "1970" : "a start", unit);
 }
 
 std::optional<TimeScale> find_time_scale(const SeriesView& values, std::string_view name) {
@@ -72,11 +75,13 @@ std::optional<TimeScale> find_time_scale(const SeriesView& values, std::string_v
   std::vector<double> sample = sample_of(values, 1000);
   if (sample.empty()) return std::nullopt;
   std::ranges::sort(sample);
-  const auto compact = std::ranges::count_if(sample, [](double value) { return compact_time(value).has_value(); });
+  const auto compact =
+      std::ranges::count_if(sample, [](double value) { return compact_time(value).has_value(); });
   if (compact > 0.98 * sample.size()) return TimeScale{Form::compact};
 
   const auto named_unit = time_unit_of(name);
-  if (const auto unit = epoch_unit(sample[sample.size() / 2], 1e8, 5e9); unit && named_unit.value_or(*unit) == *unit) {
+  if (const auto unit = epoch_unit(sample[sample.size() / 2], 1e8, 5e9);
+      unit && named_unit.value_or(*unit) == *unit) {
     // In float64, seconds since 1970 are good to a microsecond.
     return TimeScale{Form::epoch, *unit, values.dtype() == DType::float64 ? 1000 : 1};
   }

@@ -12,6 +12,7 @@ namespace kalta::tables {
 struct Setting {
   std::int64_t rows = 0;
   bool has_times = false;
+  bool is_written = false;
   bool has_names = false;
   /// Whether it is the first that most rows fill.
   bool is_first = false;

@@ -17,13 +17,15 @@ template <class Code>
 Groups numbered(std::size_t size, Code code) {
   Groups groups;
   std::unordered_map<std::int64_t, std::int64_t> known;
-  for (std::size_t i = 0; i < size; ++i) groups.of_row.push_back(known.try_emplace(code(i), known.size()).first->second);
+  for (std::size_t i = 0; i < size; ++i)
+    groups.of_row.push_back(known.try_emplace(code(i), known.size()).first->second);
   groups.count = std::ssize(known);
   return groups;
 }
 
 // Whole stretches of time keep the rows that share a time, or take turns, together.
-std::vector<std::int64_t> rows_of_stretches(std::int64_t rows, std::span<const std::int64_t> times) {
+std::vector<std::int64_t> rows_of_stretches(std::int64_t rows,
+                                            std::span<const std::int64_t> times) {
   constexpr std::int64_t most_rows = 60'000;
   constexpr std::int64_t stretches = 8;
   constexpr std::int64_t probes = 1 << 14;
@@ -47,7 +49,9 @@ std::vector<std::int64_t> rows_of_stretches(std::int64_t rows, std::span<const s
   bool is_within = false;
   for (std::int64_t row = 0; row < rows && std::ssize(chosen) < 10 * most_rows; ++row) {
     const std::int64_t time = time_of(row);
-    if (time != last_time) is_within = std::ranges::any_of(ranges, [&](auto range) { return time >= range.first && time <= range.second; });
+    if (time != last_time)
+      is_within = std::ranges::any_of(
+          ranges, [&](auto range) { return time >= range.first && time <= range.second; });
     last_time = time;
     if (is_within) chosen.push_back(row);
   }
@@ -70,7 +74,8 @@ class Walk {
       ++moves_;
       distance_ += move;
     }
-    last = {last.rows, time, step > 0 ? step : last.step, std::isfinite(value) ? value : last.value};
+    last = {last.rows, time, step > 0 ? step : last.step,
+            std::isfinite(value) ? value : last.value};
     if (step > 0) shortest_step_ = std::min(shortest_step_, step);
   }
 
@@ -95,7 +100,8 @@ class Walk {
 };
 
 // How often the finer group changes within a series, with the rows taken in `order`.
-std::int64_t count_switches(const Groups& series, const Groups& finer, const std::vector<std::int64_t>& order) {
+std::int64_t count_switches(const Groups& series, const Groups& finer,
+                            const std::vector<std::int64_t>& order) {
   std::vector<std::int64_t> last(series.count, -1);
   std::int64_t switches = 0;
   for (const std::int64_t i : order) {
@@ -108,13 +114,15 @@ std::int64_t count_switches(const Groups& series, const Groups& finer, const std
 }  // namespace
 
 Groups Groups::divided_by(const Groups& other) const {
-  return numbered(of_row.size(), [&](std::size_t i) { return of_row[i] * other.count + other.of_row[i]; });
+  return numbered(of_row.size(),
+                  [&](std::size_t i) { return of_row[i] * other.count + other.of_row[i]; });
 }
 
 RowSample::RowSample(std::int64_t rows, std::span<const std::int64_t> times)
     : has_times_(!times.empty()), rows_(rows_of_stretches(rows, times)) {
   const auto time_of = [&](std::int64_t row) { return times[row]; };
-  if (has_times_ && !std::ranges::is_sorted(rows_, {}, time_of)) std::ranges::stable_sort(rows_, {}, time_of);
+  if (has_times_ && !std::ranges::is_sorted(rows_, {}, time_of))
+    std::ranges::stable_sort(rows_, {}, time_of);
   for (const std::int64_t row : rows_) times_.push_back(has_times_ ? times[row] : row);
 }
 
@@ -132,7 +140,8 @@ std::int64_t RowSample::repeats(const Groups& groups) const {
   return count;
 }
 
-Mixing RowSample::mixing(const Groups& series, const Groups& labels, const SeriesView* values) const {
+Mixing RowSample::mixing(const Groups& series, const Groups& labels,
+                         const SeriesView* values) const {
   const Groups finer = series.divided_by(labels);
   std::vector<std::int64_t> sizes(finer.count);
   for (const std::int64_t group : finer.of_row) ++sizes[group];
@@ -161,7 +170,8 @@ Mixing RowSample::mixing(const Groups& series, const Groups& labels, const Serie
   mixing.is_steady = across.is_steady();
   mixing.is_steady_within = within.is_steady();
   const double days = across.shortest_step() / nanoseconds_per_day;
-  mixing.follows_calendar = has_times_ && mixing.is_steady && (days >= 28 || (days > 0.9 && labels.count == 7));
+  mixing.follows_calendar =
+      has_times_ && mixing.is_steady && (days >= 28 || (days > 0.9 && labels.count == 7));
   if (across.mean_move() > 0) mixing.roughness = within.mean_move() / across.mean_move();
   return mixing;
 }

@@ -50,7 +50,8 @@ class RowSample {
   /// How many rows have the time of an earlier one of their group.
   [[nodiscard]] std::int64_t repeats(const Groups& groups) const;
   /// How `labels` are mixed within each of `series`. `values` may be null.
-  [[nodiscard]] Mixing mixing(const Groups& series, const Groups& labels, const SeriesView* values) const;
+  [[nodiscard]] Mixing mixing(const Groups& series, const Groups& labels,
+                              const SeriesView* values) const;
 
  private:
   bool has_times_;

@@ -7,7 +7,8 @@
 
 namespace kalta::tables {
 
-Summary::Summary(const SeriesView& series, std::span<const std::int64_t> id_of_row, std::size_t ids) {
+Summary::Summary(const SeriesView& series, std::span<const std::int64_t> id_of_row,
+                 std::size_t ids) {
   // The members of a local copy can stay in registers.
   Summary own;
   std::vector<double> last_of_id(std::max<std::size_t>(ids, 1), NAN);
@@ -46,8 +47,12 @@ std::vector<double> sample_of(const SeriesView& series, std::int64_t count) {
   for (std::int64_t i = 0; i < count; ++i) {
     // Uneven strides keep clear of any period of the rows.
     const double within = std::fmod(i * 0.618033988749895, 1);
-    const auto row = count == series.size() ? i : static_cast<std::int64_t>((i + within) * series.size() / count);
-    if (const double value = value_at(series, std::min(row, series.size() - 1)); std::isfinite(value)) sample.push_back(value);
+    const auto row = count == series.size()
+                         ? i
+                         : static_cast<std::int64_t>((i + within) * series.size() / count);
+    if (const double value = value_at(series, std::min(row, series.size() - 1));
+        std::isfinite(value))
+      sample.push_back(value);
   }
   return sample;
 }

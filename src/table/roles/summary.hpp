@@ -24,7 +24,8 @@ struct Summary {
   double greatest_step = -HUGE_VAL;
 
   Summary() = default;
-  explicit Summary(const SeriesView& series, std::span<const std::int64_t> id_of_row = {}, std::size_t ids = 1);
+  explicit Summary(const SeriesView& series, std::span<const std::int64_t> id_of_row = {},
+                   std::size_t ids = 1);
 
   [[nodiscard]] bool is_constant() const { return least == greatest; }
   [[nodiscard]] bool is_within(double low, double high) const {

@@ -20,7 +20,8 @@ std::string name_with_unit(const RawColumn& column) {
 // Whether the distinct values of the first rows lie on a grid, or for shuffled rows, nearly.
 bool is_evenly_spaced(const SeriesView& values) {
   const std::int64_t count = std::min<std::int64_t>(values.size(), 1 << 20);
-  std::vector<double> sorted = SeriesView(values.data(), values.dtype(), count, values.byte_stride()).to_float64();
+  std::vector<double> sorted =
+      SeriesView(values.data(), values.dtype(), count, values.byte_stride()).to_float64();
   if (!std::ranges::all_of(sorted, [](double value) { return std::isfinite(value); })) return false;
   std::ranges::sort(sorted);
   sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
@@ -34,7 +35,8 @@ bool is_evenly_spaced(const SeriesView& values) {
 
 class RecipeFinder {
  public:
-  RecipeFinder(const RawTable& table, std::span<const Summary> summaries) : table_(table), summaries_(summaries) {}
+  RecipeFinder(const RawTable& table, std::span<const Summary> summaries)
+      : table_(table), summaries_(summaries) {}
 
   // A date that is the same in most rows, such as that of an export, yields to a finer column.
   [[nodiscard]] TimeRecipe find() const {
@@ -45,24 +47,31 @@ class RecipeFinder {
       if (const auto recipe = undated(i)) recipes.push_back(*recipe);
     }
     if (recipes.size() <= 1) return recipes.empty() ? TimeRecipe() : recipes.front();
-    std::stable_partition(recipes.begin() + with_dates, recipes.end(), [](const TimeRecipe& each) { return !each.is_steps; });
+    std::stable_partition(recipes.begin() + with_dates, recipes.end(),
+                          [](const TimeRecipe& each) { return !each.is_steps; });
     std::vector<std::int64_t> details;
     for (const TimeRecipe& recipe : recipes) details.push_back(detail_of(recipe));
-    const bool dates_vary = std::any_of(details.begin(), details.begin() + with_dates, [](std::int64_t each) { return each > 1; });
+    const bool dates_vary = std::any_of(details.begin(), details.begin() + with_dates,
+                                        [](std::int64_t each) { return each > 1; });
     if (dates_vary) details.resize(with_dates);
     const std::int64_t most = std::ranges::max(details);
-    return recipes[std::ranges::find_if(details, [&](std::int64_t each) { return 4 * each >= most; }) - details.begin()];
+    return recipes[std::ranges::find_if(details,
+                                        [&](std::int64_t each) { return 4 * each >= most; }) -
+                   details.begin()];
   }
 
   [[nodiscard]] TimeRecipe given(std::size_t i) const {
     const RawColumn& column = table_.columns[i];
     for (const TimeRecipe& recipe : dated()) {
-      if (recipe.main != i && std::ranges::count(recipe.columns(), i) > 0 && !recipe.is_tentative) return recipe;
+      if (recipe.main != i && std::ranges::count(recipe.columns(), i) > 0 && !recipe.is_tentative)
+        return recipe;
     }
-    if (column.times) return column.times->has_dates() ? with_clock({.main = i}) : TimeRecipe{.main = i};
+    if (column.times)
+      return column.times->has_dates() ? with_clock({.main = i}) : TimeRecipe{.main = i};
     if (summaries_[i].values == 0) {
-      throw InvalidArgument(fmt::format("column {} holds no times that can be read{}; name another, or write them as ISO 8601",
-                                        excerpt(table_.name_of(i)), example_of(column)));
+      throw InvalidArgument(fmt::format(
+          "column {} holds no times that can be read{}; name another, or write them as ISO 8601",
+          excerpt(table_.name_of(i)), example_of(column)));
     }
     const auto scale = scale_of(i);
     const TimeRecipe recipe{.main = i, .scale = scale, .is_steps = !scale};
@@ -71,26 +80,32 @@ class RecipeFinder {
 
  private:
   static std::string example_of(const RawColumn& column) {
-    return column.labels && column.labels->rows() > 0 ? ", such as " + excerpt(column.labels->distinct().front()) : "";
+    return column.labels && column.labels->rows() > 0
+               ? ", such as " + excerpt(column.labels->distinct().front())
+               : "";
   }
 
   [[nodiscard]] std::optional<TimeScale> scale_of(std::size_t i) const {
     const RawColumn& column = table_.columns[i];
-    return column.is_distant_time ? std::nullopt : find_time_scale(*column.values, name_with_unit(column));
+    return column.is_distant_time ? std::nullopt
+                                  : find_time_scale(*column.values, name_with_unit(column));
   }
 
   [[nodiscard]] std::vector<TimeRecipe> dated() const {
     std::vector<TimeRecipe> recipes;
     if (const auto dates = best_timestamps(true)) recipes.push_back(with_clock({.main = dates}));
     for (std::size_t i = 0; i < summaries_.size(); ++i) {
-      if (table_.columns[i].is_distant_time && summaries_[i].values > 0) recipes.push_back({.main = i, .is_steps = true});
-      if (const auto scale = dated_scale(i)) recipes.push_back(with_clock({.main = i, .scale = scale}));
+      if (table_.columns[i].is_distant_time && summaries_[i].values > 0)
+        recipes.push_back({.main = i, .is_steps = true});
+      if (const auto scale = dated_scale(i))
+        recipes.push_back(with_clock({.main = i, .scale = scale}));
     }
     const DateParts parts = find_date_parts(table_, summaries_);
     const auto count = parts.columns().size();
     if (count > 0 && count < table_.columns.size() && (parts.has_days() || recipes.empty())) {
       TimeRecipe recipe{.parts = parts, .is_tentative = !parts.has_days()};
-      if (parts.has_days() && !parts[DatePart::hour] && !parts[DatePart::hour_and_minute]) recipe.clock = best_timestamps(false);
+      if (parts.has_days() && !parts[DatePart::hour] && !parts[DatePart::hour_and_minute])
+        recipe.clock = best_timestamps(false);
       recipes.push_back(recipe);
     }
     return recipes;
@@ -102,8 +117,11 @@ class RecipeFinder {
     double best_merit = 0;
     for (std::size_t i = 0; i < table_.columns.size(); ++i) {
       const RawColumn& column = table_.columns[i];
-      if (!column.times || column.times->has_dates() != has_dates || 2 * column.times->untimed_rows() > table_.rows) continue;
-      const double merit = column.times->distinct_among(rows_to_compare) * (names_time(column.name) ? 2 : 1);
+      if (!column.times || column.times->has_dates() != has_dates ||
+          2 * column.times->untimed_rows() > table_.rows)
+        continue;
+      const double merit =
+          column.times->distinct_among(rows_to_compare) * (names_time(column.name) ? 2 : 1);
       if (best && merit <= 1.5 * best_merit) continue;
       best = i;
       best_merit = merit;
@@ -115,15 +133,22 @@ class RecipeFinder {
   [[nodiscard]] std::optional<TimeScale> dated_scale(std::size_t i) const {
     const Summary& summary = summaries_[i];
     const RawColumn& column = table_.columns[i];
-    if (summary.values == 0 || summary.greatest < 20'000 || !has_other_numbers(i)) return std::nullopt;
+    if (summary.values == 0 || summary.greatest < 20'000 || !has_other_numbers(i))
+      return std::nullopt;
     const auto scale = scale_of(i);
     if (!scale || scale->form == TimeScale::Form::elapsed) return std::nullopt;
-    const bool is_plain = scale->form == TimeScale::Form::compact ||
-                          (scale->form == TimeScale::Form::epoch && is_recent_epoch(summary.greatest));
+    const bool is_plain =
+        scale->form == TimeScale::Form::compact ||
+        (scale->form == TimeScale::Form::epoch && is_recent_epoch(summary.greatest));
     if (names_time(column.name))
-      return summary.is_ordered() || (is_plain && (names_date(column.name) || names_step(column.name))) ? scale : std::nullopt;
+      return summary.is_ordered() ||
+                     (is_plain && (names_date(column.name) || names_step(column.name)))
+                 ? scale
+                 : std::nullopt;
     const bool is_likely = is_plain && summary.is_ordered() && lowercase(column.name) != "value";
-    return is_likely && (i == 0 || column.name.empty() || is_evenly_spaced(*column.values)) ? scale : std::nullopt;
+    return is_likely && (i == 0 || column.name.empty() || is_evenly_spaced(*column.values))
+               ? scale
+               : std::nullopt;
   }
 
   [[nodiscard]] std::optional<TimeRecipe> undated(std::size_t i) const {
@@ -132,28 +157,40 @@ class RecipeFinder {
     if (summary.values < 2 || summary.is_constant() || !has_other_numbers(i)) return std::nullopt;
     const auto scale = scale_of(i);
     const bool is_elapsed = scale && scale->form == TimeScale::Form::elapsed;
-    const bool is_named = names_time(column.name) || (is_elapsed && i == 0 && time_unit_of("t " + column.unit));
+    const bool is_named =
+        names_time(column.name) || (is_elapsed && i == 0 && time_unit_of("t " + column.unit));
     if (!is_named && !names_step(column.name)) return std::nullopt;
     // A temperature may be named T or Ts, and may only fall.
-    const bool is_clear = is_named && (is_elapsed || (column.name != "T" && column.name.size() != 2));
+    const bool is_clear =
+        is_named && (is_elapsed || (column.name != "T" && column.name.size() != 2));
     const bool runs = is_clear && summary.is_ordered() && (is_elapsed || names_step(column.name));
-    if (!runs && !(names_step(column.name) && table_.rows >= 4 && is_evenly_spaced(*column.values))) return std::nullopt;
+    if (!runs && !(names_step(column.name) && table_.rows >= 4 && is_evenly_spaced(*column.values)))
+      return std::nullopt;
     if (!is_elapsed && summary.values < table_.rows) return std::nullopt;
-    return TimeRecipe{.main = i, .scale = is_elapsed ? scale : std::nullopt, .is_steps = !is_elapsed, .is_tentative = true};
+    return TimeRecipe{.main = i,
+                      .scale = is_elapsed ? scale : std::nullopt,
+                      .is_steps = !is_elapsed,
+                      .is_tentative = true};
   }
 
   [[nodiscard]] bool has_other_numbers(std::size_t i) const {
-    return std::ranges::any_of(table_.columns, [&](const RawColumn& other) { return &other != &table_.columns[i] && other.values; });
+    return std::ranges::any_of(table_.columns, [&](const RawColumn& other) {
+      return &other != &table_.columns[i] && other.values;
+    });
   }
 
   [[nodiscard]] TimeRecipe with_clock(TimeRecipe recipe) const {
     const RawColumn& dates = table_.columns[*recipe.main];
     const bool has_clock = dates.times ? dates.times->has_clock()
-                                       : !summaries_[*recipe.main].is_within(0, 3e7) || recipe.scale->form == TimeScale::Form::elapsed;
+                                       : !summaries_[*recipe.main].is_within(0, 3e7) ||
+                                             recipe.scale->form == TimeScale::Form::elapsed;
     if (has_clock) return recipe;
     recipe.clock = best_timestamps(false);
-    if (recipe.clock && !table_.columns[*recipe.clock].times->is_within_a_day()) recipe.clock.reset();
-    const bool repeats = dates.times ? dates.times->distinct_among(rows_to_compare) < std::min(table_.rows, rows_to_compare) || dates.times->repeats_first_rows()
+    if (recipe.clock && !table_.columns[*recipe.clock].times->is_within_a_day())
+      recipe.clock.reset();
+    const bool repeats = dates.times ? dates.times->distinct_among(rows_to_compare) <
+                                               std::min(table_.rows, rows_to_compare) ||
+                                           dates.times->repeats_first_rows()
                                      : 2 * summaries_[*recipe.main].rises < table_.rows;
     if (!recipe.clock && repeats) recipe.parts = find_clock_parts(table_, summaries_);
     return recipe;
@@ -167,8 +204,9 @@ class RecipeFinder {
       std::vector<double> sample;
       if (!column.times) sample = sample_of(*column.values, rows_to_compare);
       std::ranges::sort(sample);
-      const std::int64_t distinct = column.times ? column.times->distinct_among(rows_to_compare)
-                                                 : std::unique(sample.begin(), sample.end()) - sample.begin();
+      const std::int64_t distinct =
+          column.times ? column.times->distinct_among(rows_to_compare)
+                       : std::unique(sample.begin(), sample.end()) - sample.begin();
       product = std::min({product * distinct, rows_to_compare, table_.rows});
     }
     return product;
@@ -181,7 +219,8 @@ class RecipeFinder {
 void add_clock(Timeline& dates, const Timeline& clock) {
   for (std::size_t row = 0; row < dates.nanoseconds.size(); ++row) {
     std::int64_t& time = dates.nanoseconds[row];
-    if (time == no_time || clock.nanoseconds[row] == no_time || clock.nanoseconds[row] > 2 * nanoseconds_per_day) {
+    if (time == no_time || clock.nanoseconds[row] == no_time ||
+        clock.nanoseconds[row] > 2 * nanoseconds_per_day) {
       time = no_time;
     } else {
       time = (clock.utc_offsets.empty() ? time : local_time(dates, row)) + clock.nanoseconds[row];
@@ -206,7 +245,8 @@ std::string TimeRecipe::describe(std::size_t column) const {
   return scale ? scale->description() : columns().size() > 1 ? "holds dates" : "holds times";
 }
 
-Timeline TimeRecipe::take_times(RawTable& table, std::optional<DateOrder> order, Notes& notes) const {
+Timeline TimeRecipe::take_times(RawTable& table, std::optional<DateOrder> order,
+                                Notes& notes) const {
   Timeline of_parts;
   for (std::int64_t row = 0, rows = parts.columns().empty() ? 0 : table.rows; row < rows; ++row)
     of_parts.nanoseconds.push_back(parts.time_of(table, row));
@@ -235,7 +275,8 @@ std::vector<std::int64_t> place_untimed_rows(Timeline& timeline) {
   std::vector<std::int64_t>& times = timeline.nanoseconds;
   const auto rows = std::ssize(times);
   const auto step_to = [&](std::int64_t row) {
-    const bool is_known = row > 0 && row < rows && times[row] != no_time && times[row - 1] != no_time;
+    const bool is_known =
+        row > 0 && row < rows && times[row] != no_time && times[row - 1] != no_time;
     return is_known ? static_cast<double>(times[row]) - times[row - 1] : NAN;
   };
   std::vector<std::int64_t> without_room;
@@ -244,7 +285,10 @@ std::vector<std::int64_t> place_untimed_rows(Timeline& timeline) {
     if (end == first) continue;
     const std::int64_t neighbor = first > 0 ? first - 1 : end;
     const double usual = first > 1 ? step_to(first - 1) : step_to(end + 1);
-    const double step = first > 0 && end < rows ? (static_cast<double>(times[end]) - times[first - 1]) / (end - first + 1) : NAN;
+    const double step =
+        first > 0 && end < rows
+            ? (static_cast<double>(times[end]) - times[first - 1]) / (end - first + 1)
+            : NAN;
     const bool has_room = std::abs(step - usual) < std::abs(usual) / 5;
     for (std::int64_t row = first; row < end; ++row) {
       times[row] = has_room ? times[row - 1] + std::llround(step) : times[neighbor];

@@ -33,8 +33,8 @@ struct TimeRecipe {
   Timeline take_times(RawTable& table, std::optional<DateOrder> order, Notes& notes) const;
 };
 
-/// `summaries` are empty for the columns of numbers that may not be used. `given` is the column that
-/// the user named. Throws InvalidArgument if that holds no times.
+/// `summaries` are empty for the columns of numbers that may not be used. `given` is the column
+/// that the user named. Throws InvalidArgument if that holds no times.
 TimeRecipe find_time_recipe(const RawTable& table, std::span<const Summary> summaries,
                             std::optional<std::size_t> given);
 

@@ -53,7 +53,8 @@ class Inflater {
       // Files that were appended to hold several streams.
       if (std::exchange(is_between_streams_, false)) inflateReset(&stream_);
       const int status = inflate(&stream_, Z_NO_FLUSH);
-      if (status != Z_OK && status != Z_STREAM_END) refuse_archive(stream_.msg != nullptr ? stream_.msg : "it ends too soon");
+      if (status != Z_OK && status != Z_STREAM_END)
+        refuse_archive(stream_.msg != nullptr ? stream_.msg : "it ends too soon");
       is_between_streams_ = status == Z_STREAM_END;
     }
     const std::size_t count = room - stream_.avail_out;
@@ -78,7 +79,8 @@ class Inflater {
   bool is_between_streams_ = false;
 };
 
-/// libarchive converts the names of members to the thread's locale, and drops those that do not fit.
+/// libarchive converts the names of members to the thread's locale, and drops those that do not
+/// fit.
 class Utf8Locale {
  public:
   Utf8Locale() : own_(newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr)), before_(uselocale(own_)) {}
@@ -124,7 +126,8 @@ struct Archive::Feed {
 };
 
 Archive::Archive(Bytes& packed)
-    : feed_(std::make_shared<Feed>(Feed{&packed})), archive_(archive_read_new(), archive_read_free) {
+    : feed_(std::make_shared<Feed>(Feed{&packed})),
+      archive_(archive_read_new(), archive_read_free) {
   ::archive* reader = archive_.get();
   archive_read_support_filter_bzip2(reader);
   archive_read_support_filter_xz(reader);

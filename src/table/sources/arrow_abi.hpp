@@ -2,8 +2,9 @@
 
 #include <cstdint>
 
-/// The structures of the Arrow C data and stream interfaces, whose layout their specification fixes.
-/// The guards are those that it asks for, so that Arrow's own header can stand beside this one.
+/// The structures of the Arrow C data and stream interfaces, whose layout their specification
+/// fixes. The guards are those that it asks for, so that Arrow's own header can stand beside this
+/// one.
 extern "C" {
 
 #ifndef ARROW_C_DATA_INTERFACE

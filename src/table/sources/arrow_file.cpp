@@ -33,7 +33,8 @@ decltype(&kalta_open_arrow_file) load_arrow_module(std::string_view format) {
 }
 
 // Besides those that were asked for, any column that could hold the times or the ids is needed.
-std::vector<bool> wanted_columns(const std::vector<StoredColumn>& columns, const ReadOptions& options) {
+std::vector<bool> wanted_columns(const std::vector<StoredColumn>& columns,
+                                 const ReadOptions& options) {
   std::vector<bool> wanted(columns.size(), options.columns.empty());
   std::vector<std::string> names;
   for (const StoredColumn& column : columns) names.push_back(column.name);
@@ -42,8 +43,9 @@ std::vector<bool> wanted_columns(const std::vector<StoredColumn>& columns, const
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const StoredColumn& column = columns[i];
     const bool may_be_key = column.is_integer && i < leading_key_columns;
-    wanted[i] = wanted[i] || !column.is_number || may_be_key || may_hold_ids(column.name, i, options) ||
-                names_time(column.name) || names_step(column.name) || date_part_named(column.name) ||
+    wanted[i] = wanted[i] || !column.is_number || may_be_key ||
+                may_hold_ids(column.name, i, options) || names_time(column.name) ||
+                names_step(column.name) || date_part_named(column.name) ||
                 is_recent_epoch(column.least.value_or(0));
   }
   return wanted;
@@ -66,20 +68,24 @@ RawTable read_arrow_file(Bytes& bytes, const ReadJob& job, bool is_parquet) {
   std::string failure;
   open(file, stream, failure);
   if (!failure.empty()) {
-    throw InvalidArgument(fmt::format("the {} file is damaged or cut short ({}); fetch or write it again",
-                                      format, failure.substr(0, failure.find('\n'))));
+    throw InvalidArgument(
+        fmt::format("the {} file is damaged or cut short ({}); fetch or write it again", format,
+                    failure.substr(0, failure.find('\n'))));
   }
   RawTable table = read_arrow_stream(stream, job.options);
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     if (!wanted[i])
-      table.columns.insert(table.columns.begin() + std::min(i, table.columns.size()), {.name = stored[i].name, .is_skipped = true});
+      table.columns.insert(table.columns.begin() + std::min(i, table.columns.size()),
+                           {.name = stored[i].name, .is_skipped = true});
   }
   return table;
 }
 
 }  // namespace
 
-RawTable read_parquet(Bytes& bytes, const ReadJob& job) { return read_arrow_file(bytes, job, true); }
+RawTable read_parquet(Bytes& bytes, const ReadJob& job) {
+  return read_arrow_file(bytes, job, true);
+}
 RawTable read_arrow(Bytes& bytes, const ReadJob& job) { return read_arrow_file(bytes, job, false); }
 
 }  // namespace kalta::tables

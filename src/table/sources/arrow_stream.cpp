@@ -50,9 +50,10 @@ bool with_number_type(std::string_view format, Visit visit) {
     if (format == code) visit(number);
     return format == code;
   };
-  return is("g", double{}) || is("f", float{}) || is("l", std::int64_t{}) || is("L", std::uint64_t{}) ||
-         is("i", std::int32_t{}) || is("I", std::uint32_t{}) || is("s", std::int16_t{}) ||
-         is("S", std::uint16_t{}) || is("c", std::int8_t{}) || is("C", std::uint8_t{});
+  return is("g", double{}) || is("f", float{}) || is("l", std::int64_t{}) ||
+         is("L", std::uint64_t{}) || is("i", std::int32_t{}) || is("I", std::uint32_t{}) ||
+         is("s", std::int16_t{}) || is("S", std::uint16_t{}) || is("c", std::int8_t{}) ||
+         is("C", std::uint8_t{});
 }
 
 std::string_view text_at(std::string_view format, const ArrowArray& array, std::int64_t place) {
@@ -63,11 +64,13 @@ std::string_view text_at(std::string_view format, const ArrowArray& array, std::
     const char* view = static_cast<const char*>(array.buffers[1]) + 16 * place;
     const std::size_t size = element<std::int32_t>(view, 0);
     if (size <= longest_inline) return {view + 4, size};
-    const auto* buffer = static_cast<const char*>(array.buffers[2 + element<std::int32_t>(view, 2)]);
+    const auto* buffer =
+        static_cast<const char*>(array.buffers[2 + element<std::int32_t>(view, 2)]);
     return {buffer + element<std::int32_t>(view, 3), size};
   }
   const auto offset = [&](std::int64_t at) {
-    return format == "U" ? element<std::int64_t>(array.buffers[1], at) : element<std::int32_t>(array.buffers[1], at);
+    return format == "U" ? element<std::int64_t>(array.buffers[1], at)
+                         : element<std::int32_t>(array.buffers[1], at);
   };
   const auto* bytes = static_cast<const char*>(array.buffers[2]);
   return {bytes + offset(place), bytes + offset(place + 1)};
@@ -79,7 +82,8 @@ bool is_text_format(std::string_view format) { return is_one_of(format, {"u", "U
 class ArrowColumn {
  public:
   explicit ArrowColumn(const ArrowSchema& schema)
-      : schema_(&schema), format_(schema.dictionary != nullptr ? schema.dictionary->format : schema.format) {}
+      : schema_(&schema),
+        format_(schema.dictionary != nullptr ? schema.dictionary->format : schema.format) {}
 
   void add(ArrowArray& array, const ArrowArray& batch) {
     chunks_.push_back({take_over(array), array.offset + batch.offset, rows_, rows_ + batch.length});
@@ -94,7 +98,8 @@ class ArrowColumn {
         const auto [array, place] = locate(chunk, row);
         return array != nullptr ? text_at(format_, *array, place) : "";
       };
-      column = read_cells({.name = column.name, .keeps_labels = true, .decimal = options.decimal}, rows_, cell);
+      column = read_cells({.name = column.name, .keeps_labels = true, .decimal = options.decimal},
+                          rows_, cell);
     } else if (format_ == "n") {
       column.own(std::vector<double>(rows_, NAN));
     } else if (format_ == "b") {
@@ -121,11 +126,13 @@ class ArrowColumn {
   };
 
   // The array that holds a row's value, and its place there. The array is null for a null.
-  [[nodiscard]] std::pair<const ArrowArray*, std::int64_t> locate(const Chunk& chunk, std::int64_t row) const {
+  [[nodiscard]] std::pair<const ArrowArray*, std::int64_t> locate(const Chunk& chunk,
+                                                                  std::int64_t row) const {
     const ArrowArray* array = chunk.array.get();
     std::int64_t place = chunk.offset + row - chunk.first_row;
     if (schema_->dictionary != nullptr && !is_null(*array, place)) {
-      with_number_type(schema_->format, [&]<class T>(T) { place = element<T>(array->buffers[1], place); });
+      with_number_type(schema_->format,
+                       [&]<class T>(T) { place = element<T>(array->buffers[1], place); });
       array = array->dictionary;
       place += array->offset;
     }
@@ -147,12 +154,14 @@ class ArrowColumn {
 
   template <class T>
   void read_numbers(RawColumn& column) const {
-    const bool is_plain = schema_->dictionary == nullptr && std::ranges::all_of(chunks_, [](const Chunk& chunk) {
-      return chunk.array->null_count == 0 || chunk.array->buffers[0] == nullptr;
-    });
+    const bool is_plain =
+        schema_->dictionary == nullptr && std::ranges::all_of(chunks_, [](const Chunk& chunk) {
+          return chunk.array->null_count == 0 || chunk.array->buffers[0] == nullptr;
+        });
     if (is_plain && chunks_.size() == 1) {
       const Chunk& chunk = chunks_.front();
-      column.values = SeriesView(static_cast<const T*>(chunk.array->buffers[1]) + chunk.offset, rows_);
+      column.values =
+          SeriesView(static_cast<const T*>(chunk.array->buffers[1]) + chunk.offset, rows_);
       column.storage = chunk.array;
     } else if (is_plain || std::floating_point<T>) {
       column.own(gather<T>(std::numeric_limits<T>::quiet_NaN(), element<T>));
@@ -166,7 +175,10 @@ class ArrowColumn {
     const std::string_view details = format_.substr(format_.find(',') + 1);
     const std::size_t comma = details.find(',');
     const long double unit = std::pow(10.0L, whole_number(details.substr(0, comma)).value_or(0));
-    const std::int64_t words = (comma == std::string_view::npos ? 128 : whole_number(details.substr(comma + 1)).value_or(128)) / 32;
+    const std::int64_t words =
+        (comma == std::string_view::npos ? 128
+                                         : whole_number(details.substr(comma + 1)).value_or(128)) /
+        32;
     static_assert(std::endian::native == std::endian::little);
     column.own(gather<double>(NAN, [&](const void* buffer, std::int64_t place) {
       long double whole = element<std::int32_t>(buffer, place * words + words - 1);
@@ -180,13 +192,17 @@ class ArrowColumn {
   void read_times(RawColumn& column) const {
     const char kind = format_[1];
     const char unit = format_[2];
-    const std::int64_t tick = unit == 'D' ? nanoseconds_per_day : unit == 's' ? nanoseconds_per_second
-                              : unit == 'm' ? 1'000'000 : unit == 'u' ? 1000 : 1;
+    const std::int64_t tick = unit == 'D'   ? nanoseconds_per_day
+                              : unit == 's' ? nanoseconds_per_second
+                              : unit == 'm' ? 1'000'000
+                              : unit == 'u' ? 1000
+                                            : 1;
     const bool is_narrow = unit == 'D' || (kind == 't' && tick >= 1'000'000);
-    set_times(column,
-              is_narrow ? gather(no_time, element<std::int32_t>) : gather(no_time, element<std::int64_t>),
-              {.nanoseconds_per_tick = tick, .has_dates = kind == 'd' || kind == 's'},
-              std::string(kind == 's' ? format_.substr(std::min<std::size_t>(4, format_.size())) : ""));
+    set_times(
+        column,
+        is_narrow ? gather(no_time, element<std::int32_t>) : gather(no_time, element<std::int64_t>),
+        {.nanoseconds_per_tick = tick, .has_dates = kind == 'd' || kind == 's'},
+        std::string(kind == 's' ? format_.substr(std::min<std::size_t>(4, format_.size())) : ""));
   }
 
   const ArrowSchema* schema_;
@@ -204,7 +220,8 @@ RawTable read_arrow_stream(ArrowArrayStream& given, const ReadOptions& options) 
     if (status == 0) return;
     const char* cause = stream->get_last_error(stream.get());
     const std::string_view text = cause != nullptr ? cause : std::strerror(status);
-    throw InvalidArgument(fmt::format("its rows cannot be read: {}", text.substr(0, text.find('\n'))));
+    throw InvalidArgument(
+        fmt::format("its rows cannot be read: {}", text.substr(0, text.find('\n'))));
   };
   ArrowSchema fetched_schema{};
   check(stream->get_schema(stream.get(), &fetched_schema));
@@ -222,7 +239,8 @@ RawTable read_arrow_stream(ArrowArrayStream& given, const ReadOptions& options) 
     const auto batch = take_over(fetched);
     if (batch->length == 0) continue;
     table.rows += batch->length;
-    detail::require_host_memory("reading", 8.0 * table.rows * columns.size(), "read fewer rows or columns");
+    detail::require_host_memory("reading", 8.0 * table.rows * columns.size(),
+                                "read fewer rows or columns");
     for (std::size_t i = 0; i < columns.size(); ++i) columns[i].add(*batch->children[i], *batch);
   }
   for (ArrowColumn& column : columns) table.columns.push_back(std::move(column).finish(options));

@@ -26,12 +26,15 @@ class Pieces {
   std::string_view head() {
     constexpr std::size_t longest_head = std::size_t{32} << 20;
     std::int64_t lines = 0;
-    while (!has_ended_ && text_.size() < longest_head && (text_.size() < 2 * longest_record || lines < 100)) {
+    while (!has_ended_ && text_.size() < longest_head &&
+           (text_.size() < 2 * longest_record || lines < 100)) {
       const auto known = std::ssize(text_);
       read_more();
-      lines += std::count_if(text_.begin() + known, text_.end(), [](char c) { return c == '\n' || c == '\r'; });
+      lines += std::count_if(text_.begin() + known, text_.end(),
+                             [](char c) { return c == '\n' || c == '\r'; });
     }
-    return std::string_view(text_).substr(0, has_ended_ ? text_.size() : end_of_lines(text_.size()));
+    return std::string_view(text_).substr(0,
+                                          has_ended_ ? text_.size() : end_of_lines(text_.size()));
   }
 
   void skip(std::size_t count) { text_.erase(0, count); }
@@ -40,7 +43,8 @@ class Pieces {
   /// The last piece is the one after which has_ended().
   std::string next() {
     if (!has_ended_) read_more();
-    if (has_ended_ || text_.size() < footer_size) return has_ended_ ? std::move(text_) : std::string();
+    if (has_ended_ || text_.size() < footer_size)
+      return has_ended_ ? std::move(text_) : std::string();
     const std::size_t end = end_of_lines(text_.size() - footer_size);
     std::string piece = std::exchange(text_, text_.substr(end));
     piece.resize(end);
@@ -100,12 +104,15 @@ class Gatherer {
     std::int64_t lines_before = layout_.lines_above + all_.lines();
     if (!piece.rows || !open_quote_.empty()) {
       piece.text.insert(0, open_quote_);
-      piece.used = piece.rows.emplace(layout_).read(piece.text, std::exchange(lines_before, 0), piece.is_last);
+      piece.used = piece.rows.emplace(layout_).read(piece.text, std::exchange(lines_before, 0),
+                                                    piece.is_last);
     }
     open_quote_ = piece.text.substr(piece.used);
     // Room that is never written takes no memory, and growing would copy all.
     if (const double rows = all_.size() + piece.rows->size(); rows > room_) {
-      room_ = piece.is_last ? rows : piece.share ? 1.15 * rows / std::min(*piece.share, 1.0) : 1.5 * rows;
+      room_ = piece.is_last ? rows
+              : piece.share ? 1.15 * rows / std::min(*piece.share, 1.0)
+                            : 1.5 * rows;
       all_.reserve(room_);
     }
     all_.append(*piece.rows, lines_before);
@@ -152,11 +159,13 @@ RawTable read_delimited(Bytes& bytes, const ReadJob& job) {
   if (pieces.has_ended()) {
     next_task()->commit();
   } else {
-    cpu::run_in_arena(job.execution.device, job.execution.threads, [&] { cpu::run_in_order(next_task); });
+    cpu::run_in_arena(job.execution.device, job.execution.threads,
+                      [&] { cpu::run_in_order(next_task); });
   }
 
   RawTable table = std::move(gatherer).finish();
-  if (layout.start_and_rate) table.columns.push_back(times_from(*layout.start_and_rate, table.rows));
+  if (layout.start_and_rate)
+    table.columns.push_back(times_from(*layout.start_and_rate, table.rows));
   return table;
 }
 

@@ -23,7 +23,8 @@ struct Signature {
   // A header may start with the same letters, but no text holds control characters.
   [[nodiscard]] bool is_in(std::string_view start) const {
     const auto is_control = [](char c) { return (c >= 0 && c < '\t') || (c > '\r' && c < 0x1a); };
-    const bool is_text_format = bytes.starts_with('<') || bytes.starts_with('%') || bytes.size() > 8;
+    const bool is_text_format =
+        bytes.starts_with('<') || bytes.starts_with('%') || bytes.size() > 8;
     return start.substr(std::min(offset, start.size())).starts_with(bytes) &&
            (is_text_format || std::ranges::any_of(start, is_control));
   }
@@ -98,7 +99,8 @@ RawTable read_unpacked(Bytes& bytes, std::string_view start, const ReadJob& job)
     return described_as(format.name, format.read(bytes, job));
   }
   // Its header is text without a line break.
-  if (start.starts_with("0       ") && start.size() > 512 && start.find_first_of("\r\n") > 512) refuse_format("EDF");
+  if (start.starts_with("0       ") && start.size() > 512 && start.find_first_of("\r\n") > 512)
+    refuse_format("EDF");
   if (is_json(start)) return described_as("JSON", read_json(bytes, job));
   return described_as("delimited text", read_delimited(bytes, job));
 }
@@ -107,7 +109,8 @@ RawTable read_unpacked(Bytes& bytes, std::string_view start, const ReadJob& job)
 bool is_hidden(const std::filesystem::path& relative) {
   return std::ranges::any_of(relative, [](const std::filesystem::path& step) {
     const std::string name = step.string();
-    return (name.starts_with('.') && name != "." && name != "..") || name == "__MACOSX" || name == "_SUCCESS";
+    return (name.starts_with('.') && name != "." && name != "..") || name == "__MACOSX" ||
+           name == "_SUCCESS";
   });
 }
 
@@ -123,8 +126,9 @@ class PartReader {
     if (start.starts_with("PK\x03\x04") || start.starts_with("PK\x05\x06"))
       return add_zip(bytes.read_all(1.5), name, depth);
     const bool is_bzip2 = start.starts_with("BZh") && start.find("1AY&SY") == 4;
-    if (is_bzip2 || start.starts_with("\x28\xb5\x2f\xfd") || start.starts_with("\x50\x2a\x4d\x18") ||
-        start.starts_with("\xfd\x37zXZ") || Signature{"ustar", 257}.is_in(start))
+    if (is_bzip2 || start.starts_with("\x28\xb5\x2f\xfd") ||
+        start.starts_with("\x50\x2a\x4d\x18") || start.starts_with("\xfd\x37zXZ") ||
+        Signature{"ustar", 257}.is_in(start))
       return add_members(Archive(bytes), name, depth);
     parts_.push_back({name, read_unpacked(bytes, start, job_)});
   }
@@ -153,7 +157,8 @@ class PartReader {
  private:
   static void check_count(std::size_t count) {
     if (count > most_parts)
-      throw InvalidArgument(fmt::format("it holds over {} files; read fewer at a time", most_parts));
+      throw InvalidArgument(
+          fmt::format("it holds over {} files; read fewer at a time", most_parts));
   }
 
   template <class Read>
@@ -182,7 +187,8 @@ class PartReader {
         return parts_.push_back({name, described_as("xlsx", read_xlsx(zip, job_))});
       if (member->name == "xl/workbook.bin") refuse_format("an .xlsb workbook");
       if (member->name == "word/document.xml") refuse_format("a Word document");
-      if (member->name == "META-INF/manifest.xml") refuse_format("an OpenDocument file, such as .ods");
+      if (member->name == "META-INF/manifest.xml")
+        refuse_format("an OpenDocument file, such as .ods");
     }
     add_members(Archive(zip), name, depth);
   }

@@ -46,7 +46,8 @@ std::string joined(const std::string& path, std::string_view key) {
 void check_depth(int depth) {
   constexpr int deepest = 32;
   if (depth > deepest)
-    throw InvalidArgument(fmt::format("the JSON is nested over {} deep; write flat records", deepest));
+    throw InvalidArgument(
+        fmt::format("the JSON is nested over {} deep; write flat records", deepest));
 }
 
 // Python writes NaN and Infinity, which simdjson gives no type.
@@ -88,7 +89,8 @@ class JsonArray {
   }
 
   void end_row() {
-    if (++rows % 4096 == 0) detail::require_host_memory("reading", 24.0 * rows * columns.size(), "split the file");
+    if (++rows % 4096 == 0)
+      detail::require_host_memory("reading", 24.0 * rows * columns.size(), "split the file");
   }
   void drop_row() {
     for (JsonColumn& each : columns) each.cut(rows);
@@ -97,7 +99,9 @@ class JsonArray {
       columns.pop_back();
     }
   }
-  [[nodiscard]] bool is_list_of_values() const { return columns.size() == 1 && columns[0].name.empty(); }
+  [[nodiscard]] bool is_list_of_values() const {
+    return columns.size() == 1 && columns[0].name.empty();
+  }
 
  private:
   JsonColumn& column(const std::string& name) {
@@ -115,7 +119,8 @@ class JsonArray {
 
 class JsonReader {
  public:
-  JsonReader(std::string text, const ReadOptions& options) : text_(std::move(text)), options_(options) {
+  JsonReader(std::string text, const ReadOptions& options)
+      : text_(std::move(text)), options_(options) {
     text_.reserve(text_.size() + simdjson::SIMDJSON_PADDING);
   }
 
@@ -132,9 +137,12 @@ class JsonReader {
 
  private:
   static std::string_view take_line(std::string_view& text) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    return trimmed(line.substr(0, line.find_last_not_of('\r') + 1));
+    const std::string_view line(
+        text.begin(), std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }));
+    text.remove_prefix(line.size());
+    consume(text, "\r");
+    consume(text, "\n");
+    return trimmed(line);
   }
 
   // Within a document, a comma would follow the first of two records.
@@ -143,7 +151,9 @@ class JsonReader {
     for (int i = 0; i < 100 && !text.empty(); ++i) {
       const std::string_view line = take_line(text);
       if (line == "[" || line == "{" || line.ends_with(": [")) return false;
-      if ((line.starts_with('{') && line.ends_with('}')) || (line.starts_with('[') && line.ends_with(']'))) ++whole;
+      if ((line.starts_with('{') && line.ends_with('}')) ||
+          (line.starts_with('[') && line.ends_with(']')))
+        ++whole;
     }
     return whole > 1;
   }
@@ -171,15 +181,19 @@ class JsonReader {
       } catch (const simdjson::simdjson_error&) {
         records.drop_row();
         faults.add(line, number);
+        if (line.starts_with('{') && unread_.empty())
+          unread_.push_back(fmt::format("the record on line {} cannot be read", number));
       }
     }
     if (faults.count > 3 + records.rows / 10 || records.rows == 0) {
-      throw InvalidArgument(fmt::format("line {}: {} is not JSON; write a whole record on each line",
-                                        faults.line, excerpt(faults.text)));
+      throw InvalidArgument(
+          fmt::format("line {}: {} is not JSON; write a whole record on each line", faults.line,
+                      excerpt(faults.text)));
     }
     if (faults.count > 0) {
       notes_.push_back(fmt::format("Left out {} without a JSON record, from line {} ({}).",
-                                   counted(faults.count, "line"), faults.line, excerpt(faults.text)));
+                                   counted(faults.count, "line"), faults.line,
+                                   excerpt(faults.text)));
     }
   }
 
@@ -190,11 +204,13 @@ class JsonReader {
       require_end(document);
     } catch (const simdjson::simdjson_error& error) {
       throw InvalidArgument(fmt::format(
-          "the JSON is not valid ({}); write one array of records, or a record on each line", error.what()));
+          "the JSON is not valid ({}); write one array of records, or a record on each line",
+          error.what()));
     }
   }
 
-  void find_arrays(json::value value, const std::string& parent, const std::string& key, int depth) {
+  void find_arrays(json::value value, const std::string& parent, const std::string& key,
+                   int depth) {
     check_depth(depth);
     const json::json_type type = type_of(value);
     if (type == json::json_type::object) {
@@ -204,7 +220,8 @@ class JsonReader {
       }
     } else if (type == json::json_type::array) {
       if (std::ssize(arrays_) == most_columns)
-        throw InvalidArgument(fmt::format("the JSON holds over {} arrays; write one array of records", most_columns));
+        throw InvalidArgument(
+            fmt::format("the JSON holds over {} arrays; write one array of records", most_columns));
       JsonArray& array = arrays_.emplace_back();
       array.parent = parent;
       array.key = key;
@@ -223,11 +240,17 @@ class JsonReader {
       return std::pair(array.columns.empty() ? 0 : array.rows, array.columns.size());
     });
     if (longest == arrays_.end() || longest->columns.empty())
-      throw InvalidArgument("the JSON holds no array with values; write an array of records, or a record on each line");
-    RawTable table{.rows = longest->rows, .is_written = true, .notes = std::move(notes_)};
+      throw InvalidArgument(
+          "the JSON holds no array with values; write an array of records, or a record on each "
+          "line");
+    RawTable table{.rows = longest->rows,
+                   .is_written = true,
+                   .notes = std::move(notes_),
+                   .unread = std::move(unread_)};
     std::vector<std::string> others;
     for (const JsonArray& array : arrays_) {
-      const bool is_beside = array.is_list_of_values() && array.parent == longest->parent && array.rows == table.rows;
+      const bool is_beside =
+          array.is_list_of_values() && array.parent == longest->parent && array.rows == table.rows;
       if (&array != &*longest && !is_beside) {
         others.push_back(joined(array.parent, array.key));
         continue;
@@ -246,7 +269,8 @@ class JsonReader {
       table.notes.push_back(fmt::format("Left out the JSON's other arrays: {}.", excerpts(others)));
     if (loose_values_.count > 0) {
       table.notes.push_back(fmt::format("Left out {} outside the JSON's arrays, first {}.",
-                                        counted(loose_values_.count, "value"), excerpt(loose_values_.text)));
+                                        counted(loose_values_.count, "value"),
+                                        excerpt(loose_values_.text)));
     }
     return table;
   }
@@ -257,22 +281,30 @@ class JsonReader {
   std::vector<JsonArray> arrays_;
   Tally loose_values_;
   Notes notes_;
+  Notes unread_;
 };
 
 }  // namespace
 
 // A header such as [s],[V] or a log's [2024-01-31] starts with a bracket too.
 bool is_json(std::string_view start) {
-  const auto skip_space = [&] { start.remove_prefix(std::min(start.find_first_not_of(" \t\r\n"), start.size())); };
+  const auto skip_space = [&] {
+    start.remove_prefix(std::min(start.find_first_not_of(" \t\r\n"), start.size()));
+  };
   consume(start, "\ufeff");
   skip_space();
   if (consume(start, "[")) {
     skip_space();
     const std::string_view first = start.substr(0, start.find_first_of(", \r\n"));
-    return start.find_first_of("{[]\"") == 0 || first == "null" || kind_of(first) == CellKind::number;
+    return start.find_first_of("{[]\"") == 0 || first == "null" ||
+           kind_of(first) == CellKind::number;
   }
   // A title may stand above lines of records.
-  if (!consume(start, "{")) return start.substr(0, 512).find("\n{\"") != std::string_view::npos;
+  const auto is_near = [&](std::string_view opening) {
+    return start.substr(0, 512).find(opening) != std::string_view::npos;
+  };
+  if (!consume(start, "{"))
+    return is_near("\n{\"") || (is_near("\": ") && (is_near("\n{\n") || is_near("\n[\n")));
   skip_space();
   return start.starts_with('"') || start.starts_with('}');
 }

@@ -4,11 +4,11 @@
 #include <bit>
 #include <charconv>
 
-#include "table/sources/npy_format.hpp"
+#include "kalta/error.hpp"
 #include "table/sources/float16.hpp"
+#include "table/sources/npy_format.hpp"
 #include "table/sources/sources.hpp"
 #include "table/text.hpp"
-#include "kalta/error.hpp"
 
 namespace kalta::tables {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <bit>
 
-#include "table/sources/npy_format.hpp"
 #include "kalta/error.hpp"
 #include "kalta/npy.hpp"
+#include "table/sources/npy_format.hpp"
 
 namespace kalta {
 

@@ -8,8 +8,8 @@
 #include "table/raw_table.hpp"
 #include "table/sources/bytes.hpp"
 
-/// Each source turns the bytes of one format into typed columns, and throws InvalidArgument for what
-/// it cannot read. A new one needs a row in the table of formats.cpp.
+/// Each source turns the bytes of one format into typed columns, and throws InvalidArgument for
+/// what it cannot read. A new one needs a row in the table of formats.cpp.
 namespace kalta::tables {
 
 struct ReadJob {

@@ -25,7 +25,8 @@ struct SoundBytes {
     return of(self).position = base + std::clamp(offset, -base, length(self) - base);
   }
   static sf_count_t read(void* place, sf_count_t count, void* self) {
-    const auto done = static_cast<sf_count_t>(of(self).content.copy(static_cast<char*>(place), count, tell(self)));
+    const auto done = static_cast<sf_count_t>(
+        of(self).content.copy(static_cast<char*>(place), count, tell(self)));
     of(self).position += done;
     return done;
   }
@@ -33,7 +34,8 @@ struct SoundBytes {
 
 template <class T, class Read>
 RawTable read_channels(SNDFILE* sound, const SF_INFO& info, Read read) {
-  detail::require_host_memory("reading", (8.0 + sizeof(T) * info.channels) * info.frames, "split the file");
+  detail::require_host_memory("reading", (8.0 + sizeof(T) * info.channels) * info.frames,
+                              "split the file");
   const auto samples = std::make_shared<std::vector<T>>(info.frames * info.channels);
   RawTable table{.rows = read(sound, samples->data(), info.frames)};
   if (table.rows == 0) throw InvalidArgument("the recording holds no samples");
@@ -48,11 +50,14 @@ RawTable read_channels(SNDFILE* sound, const SF_INFO& info, Read read) {
 
 RawTable read_wav(Bytes& bytes, const ReadJob& /*job*/) {
   SoundBytes content{bytes.read_all(3)};
-  SF_VIRTUAL_IO access{SoundBytes::length, SoundBytes::seek, SoundBytes::read, nullptr, SoundBytes::tell};
+  SF_VIRTUAL_IO access{SoundBytes::length, SoundBytes::seek, SoundBytes::read, nullptr,
+                       SoundBytes::tell};
   SF_INFO info{};
-  const std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> sound(sf_open_virtual(&access, SFM_READ, &info, &content), sf_close);
+  const std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> sound(
+      sf_open_virtual(&access, SFM_READ, &info, &content), sf_close);
   if (!sound) {
-    throw InvalidArgument(fmt::format("the WAV file cannot be read ({}); save it again as PCM", sf_strerror(nullptr)));
+    throw InvalidArgument(fmt::format("the WAV file cannot be read ({}); save it again as PCM",
+                                      sf_strerror(nullptr)));
   }
   const int encoding = info.format & SF_FORMAT_SUBMASK;
   RawTable table = encoding == SF_FORMAT_PCM_32 || encoding == SF_FORMAT_DOUBLE

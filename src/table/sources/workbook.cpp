@@ -43,12 +43,15 @@ std::vector<Shown> read_styles(Bytes& bytes) {
   bool is_in_cell_formats = false;
   parse_xml(bytes, {[&](const XmlElement& element) {
                       const std::int64_t id = whole_number(element["numFmtId"]).value_or(0);
-                      if (element.name == "numFmt") custom.emplace(id, shown_by_code(element["formatCode"]));
+                      if (element.name == "numFmt")
+                        custom.emplace(id, shown_by_code(element["formatCode"]));
                       if (element.name == "cellXfs") is_in_cell_formats = true;
                       if (element.name == "xf" && is_in_cell_formats)
                         styles.push_back(custom.contains(id) ? custom[id] : shown_by_built_in(id));
                     },
-                    [&](std::string_view name, std::string_view) { is_in_cell_formats &= name != "cellXfs"; }});
+                    [&](std::string_view name, std::string_view) {
+                      is_in_cell_formats &= name != "cellXfs";
+                    }});
   return styles;
 }
 
@@ -59,7 +62,8 @@ std::vector<std::string> read_strings(Bytes& bytes) {
   bool is_phonetic = false;
   parse_xml(bytes, {[&](const XmlElement& element) {
                       if (element.name == "si") strings.emplace_back();
-                      if (element.name == "si" || element.name == "rPh") is_phonetic = element.name == "rPh";
+                      if (element.name == "si" || element.name == "rPh")
+                        is_phonetic = element.name == "rPh";
                     },
                     [&](std::string_view name, std::string_view text) {
                       if (name == "t" && !is_phonetic && !strings.empty()) strings.back() += text;
@@ -73,7 +77,8 @@ Workbook::Workbook(const std::string& zip) {
   std::map<std::string, std::size_t> sizes;
   std::map<std::string, std::string> targets;
   const auto on_sheet = [&](const XmlElement& element) {
-    if (element.name == "workbookPr") counts_from_1904 = is_one_of(element["date1904"], {"1", "true"});
+    if (element.name == "workbookPr")
+      counts_from_1904 = is_one_of(element["date1904"], {"1", "true"});
     if (element.name != "sheet") return;
     sheets.push_back({std::string(element["name"]), std::string(element["id"]), 0,
                       is_one_of(element["state"], {"hidden", "veryHidden"})});

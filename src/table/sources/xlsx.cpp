@@ -49,7 +49,8 @@ class SheetText {
     constexpr std::int64_t most_rows = std::int64_t{1} << 20;
     if (element.name == "row") {
       row_ = whole_number(element["r"]).value_or(row_ + 1);
-      if (row_ < 1 || row_ > most_rows) throw InvalidArgument("the workbook is damaged (a row is out of range); save it again");
+      if (row_ < 1 || row_ > most_rows)
+        throw InvalidArgument("the workbook is damaged (a row is out of range); save it again");
       column_ = -1;
     } else if (element.name == "c") {
       std::int64_t number = 0;
@@ -68,7 +69,8 @@ class SheetText {
     if (name == "v" || name == "t") value_ += text;
     if (name != "c" || value_.empty() || row_ == 0) return;
     if (column_ >= most_columns)
-      throw InvalidArgument(fmt::format("the sheet has over {} columns; put each time step in a row of its own", most_columns));
+      throw InvalidArgument(fmt::format(
+          "the sheet has over {} columns; put each time step in a row of its own", most_columns));
     if (std::ssize(lines_) < row_) lines_.resize(row_);
     Line& line = lines_[row_ - 1];
     if (column_ < line.last_column + (line.text.empty() ? 0 : 1))
@@ -88,21 +90,27 @@ class SheetText {
     }
     const std::optional<Number> number = parse_number(value_);
     if (!number || !(type_.empty() || type_ == "n")) return quoted(value_);
-    if (shown_ != Workbook::Shown::number && std::abs(number->value) < 100'000) return time(number->value);
+    if (shown_ != Workbook::Shown::number && std::abs(number->value) < 100'000)
+      return time(number->value);
     // A fourth decimal leaves no doubt that the point does not mark thousands.
     return number->ambiguous ? value_ + '0' : value_;
   }
 
-  // Days count from the end of 1899, with a 29th of February in 1900, and are good to a millisecond.
+  // Days count from the end of 1899, with a 29th of February in 1900, and are good to a
+  // millisecond.
   [[nodiscard]] std::string time(double days) const {
     constexpr std::int64_t milliseconds_a_day = 86'400'000;
     const std::int64_t milliseconds = std::llround(days * milliseconds_a_day);
     if (days >= 0 && days < (shown_ == Workbook::Shown::clock ? 41 : 1)) {
-      return fmt::format("{:02}:{:02}:{:02}.{:03}", milliseconds / 3'600'000, milliseconds / 60'000 % 60,
-                         milliseconds / 1000 % 60, milliseconds % 1000);
+      return fmt::format("{:02}:{:02}:{:02}.{:03}", milliseconds / 3'600'000,
+                         milliseconds / 60'000 % 60, milliseconds / 1000 % 60, milliseconds % 1000);
     }
-    const std::int64_t day_of_1970 = workbook_.counts_from_1904 ? 24'107 : days < 60 ? 25'568 : 25'569;
-    return days < -50'000 ? value_ : format_date_time((milliseconds - day_of_1970 * milliseconds_a_day) * 1'000'000);
+    const std::int64_t day_of_1970 = workbook_.counts_from_1904 ? 24'107
+                                     : days < 60                ? 25'568
+                                                                : 25'569;
+    return days < -50'000
+               ? value_
+               : format_date_time((milliseconds - day_of_1970 * milliseconds_a_day) * 1'000'000);
   }
 
   static std::string quoted(std::string_view text) {
@@ -128,16 +136,21 @@ const Workbook::Sheet& choose_sheet(const Workbook& workbook, const ReadOptions&
   if (workbook.sheets.empty()) throw InvalidArgument("the workbook has no sheet of cells");
   if (!options.sheet) {
     // Of sheets of about one size, the first is the likeliest to be meant.
-    const auto size_of = [](const Workbook::Sheet& sheet) { return sheet.is_hidden ? 0 : sheet.size; };
+    const auto size_of = [](const Workbook::Sheet& sheet) {
+      return sheet.is_hidden ? 0 : sheet.size;
+    };
     const std::size_t largest = size_of(*std::ranges::max_element(workbook.sheets, {}, size_of));
-    return *std::ranges::find_if(workbook.sheets, [&](const Workbook::Sheet& sheet) { return 2 * size_of(sheet) >= largest; });
+    return *std::ranges::find_if(workbook.sheets, [&](const Workbook::Sheet& sheet) {
+      return 2 * size_of(sheet) >= largest;
+    });
   }
   std::vector<std::string> names;
   for (const Workbook::Sheet& sheet : workbook.sheets) {
     if (lowercase(sheet.name) == lowercase(*options.sheet)) return sheet;
     names.push_back(sheet.name);
   }
-  throw InvalidArgument(fmt::format("there is no sheet {}; the sheets are {}", excerpt(*options.sheet), excerpts(names)));
+  throw InvalidArgument(fmt::format("there is no sheet {}; the sheets are {}",
+                                    excerpt(*options.sheet), excerpts(names)));
 }
 
 }  // namespace
@@ -150,7 +163,8 @@ RawTable read_xlsx(const std::string& zip, const ReadJob& job) {
   while (std::optional<Archive::Member> member = archive.next()) {
     if (member->name == sheet.path) text = SheetText(workbook).read(member->bytes);
   }
-  if (text.empty()) throw InvalidArgument(fmt::format("the sheet {} is empty", excerpt(sheet.name)));
+  if (text.empty())
+    throw InvalidArgument(fmt::format("the sheet {} is empty", excerpt(sheet.name)));
 
   ReadOptions options = job.options;
   options.separator = ',';

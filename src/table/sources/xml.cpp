@@ -65,7 +65,8 @@ std::string_view XmlElement::operator[](std::string_view attribute) const {
 }
 
 void parse_xml(Bytes& bytes, const XmlHandlers& handlers) {
-  const std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser(XML_ParserCreate(nullptr), XML_ParserFree);
+  const std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser(XML_ParserCreate(nullptr),
+                                                                       XML_ParserFree);
   if (!parser) throw std::bad_alloc();
   XmlReading reading{handlers, parser.get()};
   XML_SetUserData(parser.get(), &reading);
@@ -74,7 +75,9 @@ void parse_xml(Bytes& bytes, const XmlHandlers& handlers) {
   for (bool is_last = false; !is_last;) {
     std::string piece;
     is_last = bytes.read(piece, std::size_t{1} << 18) == 0;
-    if (XML_Parse(parser.get(), piece.data(), static_cast<int>(piece.size()), is_last) == XML_STATUS_OK) continue;
+    if (XML_Parse(parser.get(), piece.data(), static_cast<int>(piece.size()), is_last) ==
+        XML_STATUS_OK)
+      continue;
     if (reading.error) std::rethrow_exception(reading.error);
     throw InvalidArgument(fmt::format("the workbook is damaged ({}); save it again",
                                       XML_ErrorString(XML_GetErrorCode(parser.get()))));
