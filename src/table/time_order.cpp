@@ -50,7 +50,8 @@ void note_breaks(const tables::Breaks& breaks, const std::vector<std::int64_t>& 
 
 TimeOrder order_of(std::vector<std::int64_t> rows, const tables::GridMaker& maker,
                    const Table& table) {
-  TimeOrder order{.size = std::ssize(rows), .rows = std::move(rows)};
+  TimeOrder order{.rows = std::move(rows)};
+  order.size = std::ssize(order.rows);
   if (!maker.timeline().nanoseconds.empty()) {
     const std::vector<std::int64_t> times = maker.sort_by_time(order.rows, order.notes);
     const bool has_unit = !table.times.nanoseconds.empty();
