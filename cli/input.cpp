@@ -42,6 +42,10 @@ std::size_t main_column(const Table& table) {
 void InputOptions::declare_layout(Arguments& arguments) {
   arguments.option("-c,--column", "C", options_.columns,
                    "The column of readings: its name, or its position from 0");
+  arguments.option("--from", "TIME", options_.from, "Leave out the rows before this time");
+  arguments.option("--to", "TIME", options_.to, "Leave out the rows after this time");
+  arguments.option("--id-column", "C", static_cast<std::vector<std::string>&>(options_.id_column),
+                   "A column that says which series a row belongs to; repeat it for several");
   arguments.option("--time-column", "C", options_.time_column, "The column of times");
   arguments.flag("--ignore-times", ignores_times_,
                  "Take the rows as evenly spaced, in the file's order");
@@ -59,10 +63,6 @@ void InputOptions::declare_layout(Arguments& arguments) {
 }
 
 void InputOptions::declare(Arguments& arguments) {
-  arguments.option("--from", "TIME", options_.from, "Leave out the rows before this time");
-  arguments.option("--to", "TIME", options_.to, "Leave out the rows after this time");
-  arguments.option("--id-column", "C", static_cast<std::vector<std::string>&>(options_.id_column),
-                   "A column that says which series a row belongs to; repeat it for several");
   arguments.option("--id", "NAME", options_.ids, "Keep this series of a long file alone");
   declare_layout(arguments);
   arguments.option("--sheet", "NAME", options_.sheet,

@@ -17,7 +17,7 @@ class InputOptions {
       "Text, Parquet, Arrow, xlsx, JSON, WAV or .npy; an archive; a folder; or - for standard "
       "input";
 
-  /// The options for the layout of text, which a growing file has too.
+  /// The options that a growing file has too.
   void declare_layout(Arguments& arguments);
   /// Those, and the options for reading whole files.
   void declare(Arguments& arguments);

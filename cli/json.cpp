@@ -126,6 +126,15 @@ std::string as_json(const WatchEvent& event) {
   json["threshold"] = event.threshold;
   json["channel"] = event.channel;
   json["ongoing"] = event.ongoing;
+  json["id"] = event.id;
+  json["resolved"] = !event.ongoing;
+  if (!event.ongoing) json["became_normal"] = event.became_normal;
+  for (const WatchContributor& each : event.contributors) {
+    json["contributors"].push_back({{"channel", each.channel},
+                                    {"share", each.share},
+                                    {"expected", each.expected},
+                                    {"observed", each.observed}});
+  }
   return dumped(json, -1) + '\n';
 }
 

@@ -16,7 +16,7 @@ function(kalta_compile_by_folder target)
       cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE path)
       # The topics' subfolders of one back end go together. As one, the table's subfolders would be
       # too large for g++ to inline in.
-      string(REGEX MATCH "^(src/backend/[^/]+/|src/table/[^/]+/|[^/]+/[^/]+/|[^/]+/)" folder ${path})
+      string(REGEX MATCH "^(src/backend/[^/]+/|src/table/[^/]+/|src/detect/online/|[^/]+/[^/]+/|[^/]+/)" folder ${path})
       string(MAKE_C_IDENTIFIER ${folder} group)
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
     endif()

@@ -9,6 +9,7 @@
 #include "input.hpp"
 #include "output.hpp"
 #include "scan/formats.hpp"
+#include "services/prometheus.hpp"
 #include "window_option.hpp"
 
 namespace kalta::cli {
@@ -21,7 +22,7 @@ std::filesystem::path place_of(const std::string& path) {
 class ScanCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.positionals("FILE", paths_, InputOptions::file_help).required();
+    arguments.positionals("FILE", paths_, InputOptions::file_help);
     window_.declare(arguments);
     arguments.option("-k,--top", "K", options_.top, "The most anomalies to list (default: 5)");
     arguments.option("--motifs", "K", options_.motifs, "The most motifs to list (default: 3)");
@@ -39,6 +40,7 @@ class ScanCommand : public Command {
     arguments.flag("--csv", csv_, "Write the anomalies as CSV instead of tables");
     arguments.option("--report", "OUT.html", report_path_, "Also write a page with charts");
     arguments.option("--scores", "OUT.csv", scores_path_, "Also write a score for each row");
+    prometheus_.declare(arguments);
     input_.declare(arguments);
     compute_.declare(arguments);
   }
@@ -57,7 +59,8 @@ class ScanCommand : public Command {
     std::optional<Output> report;
     if (report_path_) report.emplace(*report_path_);
 
-    const Table table = read_files(paths_, reading, execution);
+    const Table table = prometheus_.is_given() ? Prometheus(prometheus_).read(reading)
+                                               : read_files(paths_, reading, execution);
     std::optional<Table> baseline;
     reading.from = reading.to = std::nullopt;
     if (baseline_path_) baseline = read_table(*baseline_path_, reading, execution);
@@ -80,12 +83,17 @@ class ScanCommand : public Command {
 
  private:
   [[nodiscard]] std::string title() const {
+    if (paths_.empty()) return *prometheus_.query;
     const std::string first =
         paths_.front() == "-" ? "Standard input" : place_of(paths_.front()).filename().string();
     return paths_.size() == 1 ? first : fmt::format("{} and {} more", first, paths_.size() - 1);
   }
 
   void check_combination() const {
+    if (prometheus_.is_given() != paths_.empty())
+      throw InvalidArgument(
+          paths_.empty() ? "FILE is required; give a path, - for standard input, or --prometheus"
+                         : "both FILE and --prometheus are given; use one");
     if (json_ && csv_) throw InvalidArgument("both --json and --csv are set; use one");
     if (std::ranges::count(paths_, "-") > 0 && baseline_path_ == "-") {
       throw InvalidArgument(
@@ -116,6 +124,7 @@ class ScanCommand : public Command {
   bool json_ = false;
   bool csv_ = false;
   WindowOption window_;
+  PrometheusOptions prometheus_;
   InputOptions input_;
   ComputeOptions compute_;
 };

@@ -17,6 +17,7 @@ enum class AnomalyKind {
   missing,    ///< There are none.
   relation,   ///< They do not follow the other channels as they usually do.
   peers,      ///< They differ from those of similar series throughout.
+  pattern,    ///< They follow a pattern that a watch was given.
 };
 
 /// Its name, such as "shape".

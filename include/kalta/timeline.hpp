@@ -30,6 +30,10 @@ struct Timeline {
 /// date is a duration: "PT12.5S". Throws InvalidArgument if there is no such row.
 KALTA_API std::string format_time(const Timeline& times, std::int64_t row);
 
+/// Nanoseconds since 1970 of a date and time, which is in UTC unless it has an offset. Throws
+/// InvalidArgument for anything else.
+KALTA_API std::int64_t parse_time(std::string_view text);
+
 /// A length of time for people to read, such as "30 min" or "1.5 d".
 KALTA_API std::string format_duration(std::chrono::duration<double> duration);
 

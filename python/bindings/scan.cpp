@@ -1,7 +1,6 @@
 #include "kalta/scan.hpp"
 
 #include "bindings.hpp"
-#include "kalta/watch.hpp"
 #include "table.hpp"
 
 namespace kalta::python {
@@ -75,15 +74,6 @@ nb::dict fields_of(ScanResult result) {
   return fields;
 }
 
-nb::tuple fields_of(const WatchResult& result) {
-  nb::list events;
-  for (const WatchEvent& event : result.events) {
-    events.append(nb::make_tuple(to_string(event.kind), event.channel, event.start, event.length,
-                                 event.time, event.score, event.threshold, event.ongoing));
-  }
-  return nb::make_tuple(events, texts_of(result.notes));
-}
-
 }  // namespace
 
 KALTA_BINDINGS(scan, m) {
@@ -101,26 +91,6 @@ KALTA_BINDINGS(scan, m) {
     return fields_of(job.run([&](const Execution& execution) {
       return good ? scan(table, *good, options, execution) : scan(table, options, execution);
     }));
-  });
-
-  nb::class_<Watch>(m, "Watch")
-      .def("append",
-           [](Watch& watch, nb::handle data, const Job& job) {
-             const Table rows = table_of(data);
-             return fields_of(job.run(
-                 [&](const Execution& execution) { return watch.append(rows, execution); }));
-           })
-      .def("finish", [](Watch& watch, const Job& job) {
-        return fields_of(
-            job.run([&](const Execution& execution) { return watch.finish(execution); }));
-      });
-  m.def("make_watch", [](std::optional<nb::object> baseline, std::optional<std::int64_t> window,
-                         std::optional<double> window_seconds, std::optional<std::int64_t> history,
-                         double false_alarm_rate, const Job& job) {
-    const WatchOptions options{window, duration_of(window_seconds), history, false_alarm_rate};
-    if (!baseline) return Watch(options);
-    const Table good = table_of(*baseline);
-    return job.run([&](const Execution& execution) { return Watch(good, options, execution); });
   });
 }
 

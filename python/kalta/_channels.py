@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from kalta._errors import InvalidArgument
 from kalta._frames import is_frame
 from kalta._input import Time, as_array
 from kalta._read import is_path, read_table, table_of_frame
 from kalta._series import as_table, labels_of, one_series
-from kalta._table import Table, by_name
+from kalta._table import ColumnRole, Table, by_name
 
 
 def _of_mapping(data: Mapping[Any, Any], name: str) -> Table:
@@ -54,6 +56,22 @@ def scanned(data: Any, name: str, by_id: bool, read_times: bool) -> tuple[Table,
     return table, labels_of(data, table if read_times else None)
 
 
-def watched(data: Any, name: str) -> Table:
-    """A few rows cannot show what a column is, so in a frame all numbers are readings."""
-    return table_of_frame(data, all_numbers=True) if is_frame(data) else _read(data, name, True)
+def watched(data: Any, name: str, ids: Sequence[str] | None) -> tuple[Table, Sequence[str] | None]:
+    """The table, and the columns of ids, which the first frame settles unless they are given.
+
+    A few rows cannot show what a column is. So in a frame all numbers are readings, and text is an
+    id unless the rows show it to be a label of one series.
+    """
+    if not is_frame(data):
+        return _read(data, name, True), ids
+    if ids is None:
+        table = table_of_frame(data, all_numbers=True)
+        ids = [column.name for column in table.roles if _is_id(column, table)]
+    table = table_of_frame(data, all_numbers=True, id_column=list(ids))
+    return (table if ids else replace(table, ids=[], id_of_row=None)), ids
+
+
+def _is_id(column: ColumnRole, table: Table) -> bool:
+    is_text = column.role == "label" and column.option == "--id-column"
+    times = () if table.time is None else np.unique(table.time)
+    return column.role == "id" or (is_text and not table.ids and len(times) < 3)

@@ -29,4 +29,8 @@ target_sources(kalta_objects PRIVATE
   signals.cpp
   steps.cpp
   tails.cpp
+  online/calendar_profile.cpp
+  online/limit.cpp
+  online/matcher.cpp
+  online/online_detector.cpp
   ${measures})

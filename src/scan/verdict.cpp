@@ -16,8 +16,8 @@ std::string_view to_string(Verdict verdict) {
 }
 
 std::string_view to_string(AnomalyKind kind) {
-  constexpr std::array names{"shape",  "level",     "spike",   "noise",    "stuck",
-                             "outage", "saturated", "missing", "relation", "peers"};
+  constexpr std::array names{"shape",     "level",   "spike",    "noise", "stuck",  "outage",
+                             "saturated", "missing", "relation", "peers", "pattern"};
   return names.at(static_cast<std::size_t>(kind));
 }
 

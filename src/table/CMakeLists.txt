@@ -23,6 +23,7 @@ target_sources(kalta_objects PRIVATE
   many_files.cpp
   recordings.cpp
   selection.cpp
+  stream_head.cpp
   table.cpp
   table_stream.cpp
   time_order.cpp

@@ -61,24 +61,6 @@ std::vector<double> advances(const Times& times, Pace pace) {
   return counts;
 }
 
-void check_lengths(const Table& table) {
-  if (table.columns.empty()) throw InvalidArgument("the table has no columns");
-  const auto check = [&](std::int64_t count, std::string_view what) {
-    if (count == table.rows()) return;
-    throw InvalidArgument(
-        fmt::format("there are {} values but {} {}; give one for each", table.rows(), count, what));
-  };
-  for (const Column& column : table.columns) check(column.values.size(), "in another column");
-  if (!table.times.nanoseconds.empty()) check(std::ssize(table.times.nanoseconds), "times");
-  if (!table.steps.empty()) check(std::ssize(table.steps), "steps");
-  if (table.ids.empty()) return;
-  check(std::ssize(table.id_of_row), "ids");
-  for (const std::int64_t id : table.id_of_row) {
-    if (id >= 0 && id < std::ssize(table.ids)) continue;
-    throw InvalidArgument(fmt::format("id_of_row holds {}; use places in ids", id));
-  }
-}
-
 void space_rows(Grid& grid, Notes& notes) {
   const Times& times = grid.times;
   std::vector<double> steps;
@@ -186,6 +168,24 @@ std::vector<std::int64_t> ticks_of(std::span<const double> steps) {
   ticks.reserve(steps.size());
   for (const double step : steps) ticks.push_back(std::llround(std::ldexp(step, exponent)));
   return ticks;
+}
+
+void check_lengths(const Table& table) {
+  if (table.columns.empty()) throw InvalidArgument("the table has no columns");
+  const auto check = [&](std::int64_t count, std::string_view what) {
+    if (count == table.rows()) return;
+    throw InvalidArgument(
+        fmt::format("there are {} values but {} {}; give one for each", table.rows(), count, what));
+  };
+  for (const Column& column : table.columns) check(column.values.size(), "in another column");
+  if (!table.times.nanoseconds.empty()) check(std::ssize(table.times.nanoseconds), "times");
+  if (!table.steps.empty()) check(std::ssize(table.steps), "steps");
+  if (table.ids.empty()) return;
+  check(std::ssize(table.id_of_row), "ids");
+  for (const std::int64_t id : table.id_of_row) {
+    if (id >= 0 && id < std::ssize(table.ids)) continue;
+    throw InvalidArgument(fmt::format("id_of_row holds {}; use places in ids", id));
+  }
 }
 
 GridMaker::GridMaker(const Table& table)

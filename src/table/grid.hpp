@@ -66,6 +66,9 @@ double usual_step(const std::vector<double>& steps);
 /// Whole numbers in the same order and proportions as step numbers.
 std::vector<std::int64_t> ticks_of(std::span<const double> steps);
 
+/// Throws InvalidArgument if the parts of the table differ in length.
+void check_lengths(const Table& table);
+
 /// Puts the rows of a table, which must outlive it, on grids.
 class GridMaker {
  public:

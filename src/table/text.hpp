@@ -56,6 +56,17 @@ constexpr std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+/// Removes the first line and its ending from `text`, and returns the line.
+inline std::string_view take_line(std::string_view& text) {
+  const std::string_view line(text.begin(), std::find_if(text.begin(), text.end(), [](char c) {
+                                return c == '\n' || c == '\r';
+                              }));
+  text.remove_prefix(line.size());
+  if (!consume(text, "\r\r\n") && !consume(text, "\r\n") && !consume(text, "\r"))
+    consume(text, "\n");
+  return line;
+}
+
 /// A user's text, in quotes and short enough for a message.
 inline std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 64;

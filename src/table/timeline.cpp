@@ -7,6 +7,7 @@
 
 #include "kalta/error.hpp"
 #include "table/cells/calendar.hpp"
+#include "table/cells/time_column.hpp"
 #include "table/cells/time_units.hpp"
 #include "table/text.hpp"
 
@@ -33,6 +34,18 @@ std::string format_time(const Timeline& times, std::int64_t row) {
   if (offset == 0) return local + 'Z';
   return fmt::format("{}{}{:02}:{:02}", local, offset < 0 ? '-' : '+', std::abs(offset) / 60,
                      std::abs(offset) % 60);
+}
+
+std::int64_t parse_time(std::string_view text) {
+  tables::TimeColumn column(/*has_dates=*/true, tables::Unit::row);
+  column.add(column.parse(text), text, 0);
+  std::vector<std::string> notes;
+  const std::int64_t time = column.needs_order()
+                                ? tables::no_time
+                                : std::move(column).finish({}, notes).nanoseconds.front();
+  if (time != tables::no_time) return time;
+  throw InvalidArgument(
+      fmt::format("{} is not a time; use one such as 2024-01-31T08:00Z", tables::excerpt(text)));
 }
 
 std::string format_duration(std::chrono::duration<double> duration) {

@@ -1,8 +1,8 @@
 target_sources(kalta_objects PRIVATE
-  alarm.cpp
-  baseline.cpp
-  neighbors.cpp
-  recent_rows.cpp
-  views.cpp
-  watch.cpp
-  yardstick.cpp)
+  archive.cpp
+  attendance.cpp
+  channel.cpp
+  incidents.cpp
+  pattern.cpp
+  roster.cpp
+  watch.cpp)

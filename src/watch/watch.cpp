@@ -4,312 +4,327 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
-#include <tuple>
+#include <numeric>
 #include <utility>
 
-#include "core/host_memory.hpp"
+#include "backend/cpu/arena.hpp"
+#include "backend/cpu/parallel.hpp"
 #include "kalta/error.hpp"
+#include "kalta/time_order.hpp"
+#include "mining/operation.hpp"
+#include "scan/window_choice.hpp"
+#include "table/grid.hpp"
+#include "table/roles/summary.hpp"
 #include "table/text.hpp"
-#include "watch/alarm.hpp"
-#include "watch/baseline.hpp"
-#include "watch/recent_rows.hpp"
+#include "watch/archive.hpp"
+#include "watch/incidents.hpp"
+#include "watch/roster.hpp"
 
 namespace kalta {
 namespace {
 
-using watching::Baseline;
-using watching::RecentRows;
+using watching::Moment;
+using watching::Roster;
+using watching::Signal;
 
-constexpr std::int64_t first_lesson = 128;
-constexpr std::int64_t fewest_to_learn_from = 12;  // In windows, as is the next.
-constexpr std::int64_t shortest_history = 16;
-// A period would have shown by then, unless it is long.
-constexpr std::int64_t samples_to_rule_out_a_period = 1024;
-constexpr std::int64_t longest_watched_window = std::int64_t{1} << 20;
-
-void add_rows(const Table& table, RecentRows& recent, const std::function<void()>& after_each) {
-  const std::int64_t rows = table.columns.empty() ? 0 : table.columns.front().values.size();
-  bool fits = table.columns.size() == recent.channels() && !table.columns.empty() &&
-              (table.times.nanoseconds.empty() || std::ssize(table.times.nanoseconds) == rows);
-  std::vector<std::vector<double>> columns;
-  for (const Column& column : table.columns) {
-    fits = fits && std::ssize(columns.emplace_back(column.values.to_float64())) == rows;
+watching::Settings settings_of(const WatchOptions& options) {
+  constexpr std::int64_t longest_window = 1 << 20;
+  constexpr std::int64_t windows_in_history = 16;
+  if (!(options.false_alarm_rate > 0 && options.false_alarm_rate < 1)) {
+    throw InvalidArgument(fmt::format("watch: false_alarm_rate is {}; use a number between 0 and 1",
+                                      options.false_alarm_rate));
   }
-  if (!fits) {
+  if (!(options.pattern_match > 0 && options.pattern_match <= 1))
+    throw InvalidArgument(fmt::format(
+        "watch: pattern_match is {}; use a correlation over 0, up to 1", options.pattern_match));
+  const double seconds = options.window_duration.value_or(scanning::Seconds(0)).count();
+  if (options.window_duration && !(seconds > 0))
+    throw InvalidArgument("watch: window is no positive length of time");
+  if (options.window)
+    scanning::given_window("watch", options.window, options.window_duration, {}, longest_window);
+  const std::int64_t least =
+      windows_in_history * options.window.value_or(scanning::shortest_window);
+  if (options.history && *options.history < least) {
     throw InvalidArgument(
-        fmt::format("watch: expected {} with a value, and perhaps a time, for each row",
-                    tables::counted(std::max<std::int64_t>(recent.channels(), 1), "column")));
+        fmt::format("watch: history is {}; use at least {} windows, which is {} samples",
+                    *options.history, windows_in_history, least));
   }
-  for (std::int64_t row = 0; row < rows; ++row) {
-    recent.add(columns, table.times, row);
-    after_each();
-  }
+  const std::int64_t window = options.window.value_or(
+      std::min<std::int64_t>(48, options.history.value_or(4096) / windows_in_history));
+  return {
+      window,
+      seconds,
+      options.history.value_or(0),
+      options.false_alarm_rate,
+      options.resolved,
+      options.pattern ? watching::patterns_of(*options.pattern) : std::vector<watching::Pattern>(),
+      options.pattern_match};
+}
+
+Moment moment_of(const Table& table, std::int64_t row, std::int64_t number) {
+  const Timeline& times = table.times;
+  return {number, times.nanoseconds.empty() ? number : times.nanoseconds[row],
+          row < std::ssize(times.utc_offsets) ? times.utc_offsets[row] : Timeline::no_zone};
+}
+
+void run_each(const std::vector<Roster::Member>& channels, const Execution& execution,
+              const std::function<void(std::int64_t)>& work) {
+  constexpr std::size_t readings_worth_threads = 200;
+  const auto run = [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t i = begin; i < end; ++i) work(i);
+  };
+  const auto count = std::ssize(channels);
+  if (count < 2 || count * channels.front()->waiting.size() < readings_worth_threads)
+    return run(0, count);
+  cpu::run_in_arena(execution.device, execution.threads,
+                    [&] { cpu::for_each_piece(count, 1 + count / 256, run); });
 }
 
 }  // namespace
 
 class Watch::State {
  public:
-  explicit State(const WatchOptions& options) : options_(options) {
-    if (!(options.false_alarm_rate > 0 && options.false_alarm_rate < 1)) {
-      throw InvalidArgument(fmt::format(
-          "watch: false_alarm_rate is {}; use a number between 0 and 1", options.false_alarm_rate));
-    }
-    const auto window = options.window ? given_window(std::nullopt) : scanning::shortest_window;
-    check_history(*window);
-  }
+  watching::Settings settings;
+  watching::Incidents incidents;
+  Roster roster;
+  bool skips_seen_rows = false;
 
-  void adopt_baseline(const Table& baseline, const Execution& execution) {
-    if (options_.history)
+  void adopt_baseline(const Table& baseline, const WatchOptions& options,
+                      const Execution& execution) {
+    if (options.history)
       throw InvalidArgument("watch: both a baseline and a history are set; use one");
-    RecentRows good(baseline.columns.size());
-    add_rows(baseline, good, [] {});
-    for (const Column& column : baseline.columns) names_.push_back(column.name);
-    const auto window = window_for(good, good.end(), /*is_last_chance=*/true);
-    if (window && good.end() >= Baseline::fewest_windows * *window)
-      calibrate(good, *window, 0, good.end(), execution);
-    if (window_ == 0) {
-      throw InvalidArgument(
-          fmt::format("watch: the baseline is constant or too short; use one with at least {} "
-                      "windows of readings",
-                      Baseline::fewest_windows));
+    const std::vector<TimeOrder> orders = time_orders(baseline, /*by_id=*/true);
+    adopt_layout(baseline);
+    std::vector<Signal> none;
+    const std::int64_t needed = std::max<std::int64_t>(10 * options.window.value_or(0), 100);
+    for (const TimeOrder& order : orders) {
+      for (std::int64_t column = 0; column < std::ssize(columns_); ++column) {
+        std::vector<watching::Channel::Sample> samples;
+        for (std::int64_t i = 0; i < order.size; ++i) {
+          const double value = tables::value_at(baseline.columns[column].values, order.row(i));
+          if (std::isfinite(value))
+            samples.push_back({moment_of(baseline, order.row(i), i), value, 1});
+        }
+        const std::string id = order.id ? baseline.ids[*order.id] : "";
+        const Roster::Member channel =
+            std::ssize(samples) >= needed ? roster.add(id, column, settings, none) : nullptr;
+        if (channel) channel->waiting = std::move(samples);
+      }
     }
+    if (roster.size() == 0)
+      throw InvalidArgument(fmt::format(
+          "watch: the baseline is too short; use one with at least {} readings", needed));
+    const std::vector<Roster::Member> channels = roster.members();
+    run_each(channels, execution,
+             [&](std::int64_t i) { channels[i]->adopt_as_baseline(settings); });
     has_baseline_ = true;
   }
 
-  WatchResult append(const Table& given, const Execution& execution) {
-    const Table rows = in_known_order(given);
-    if (!recent_) {
-      recent_.emplace(has_baseline_ ? names_.size() : rows.columns.size());
-      has_times_ = !rows.times.nanoseconds.empty();
-      names_.clear();
-      for (const Column& column : rows.columns) names_.push_back(column.name);
-    }
-    if (has_times_ == rows.times.nanoseconds.empty() && !rows.columns.empty() &&
-        rows.columns.front().values.size() > 0) {
+  WatchResult append(const Table& table, const Execution& execution) {
+    constexpr std::int64_t readings_at_once = 1 << 20;
+    tables::check_lengths(table);
+    const std::vector<std::size_t> places = places_of_columns(table);
+    if (table.rows() == 0) return {};
+    if (rows_ == 0) adopt_layout(table);
+    if (settings.has_times == table.times.nanoseconds.empty())
       throw InvalidArgument("watch: some rows have times and others none; give all or none");
+    WatchResult result;
+    std::vector<Roster::Member> known(std::max<std::size_t>(table.ids.size(), 1) * places.size());
+    // A call must be able to stop, and few series take as long for fewer readings.
+    const std::int64_t rows_at_once = std::clamp<std::int64_t>(
+        readings_at_once / std::ssize(places), 1, std::ssize(known) / std::ssize(places) << 13);
+    for (std::int64_t first = 0; first < table.rows(); first += rows_at_once) {
+      if (execution.stop.stop_requested()) throw Cancelled("watch was stopped");
+      Batch batch;
+      for (std::int64_t row = first; row < std::min(first + rows_at_once, table.rows()); ++row)
+        sort_row(table, row, places, known, batch, result);
+      judge(batch, execution, result);
+      if (execution.on_progress)
+        execution.on_progress(
+            {static_cast<double>(std::min(first + rows_at_once, table.rows())) / table.rows()});
     }
-    add_rows(rows, *recent_, [&] {
-      if (settled() < next_lesson_) return;
-      score(settled(), execution);
-      learn(execution);
-    });
-    // Scoring has a cost for each call, which single rows would pay again and again.
-    if (scorable(settled()) - next_start_ > window_ / 8) score(settled(), execution);
-    return std::exchange(result_, {});
+    return result;
   }
 
-  WatchResult finish(const Execution& execution) {
-    if (window_ == 0 || !recent_) {
-      result_.notes.emplace_back(
-          "The data ended before it had shown what is normal, so nothing was scored.");
-    } else {
-      score(recent_->end(), execution, /*is_last=*/true);
-      report(alarm_.flush());
-    }
-    return std::exchange(result_, {});
+  WatchResult report_silence() {
+    WatchResult result;
+    if (rows_ == 0 || std::exchange(is_silent_, true)) return result;
+    incidents.add(silence(Signal::Change::begins, roster.now()), result);
+    incidents.release({}, settings, result);
+    return result;
+  }
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(settings, incidents, roster, columns_, rows_, has_baseline_, is_silent_, is_full_);
   }
 
  private:
-  /// What one channel is measured against.
-  struct Standard {
-    std::size_t channel;
-    Baseline baseline;
-    double threshold;
+  /// Rows whose readings wait in their channels.
+  struct Batch {
+    struct Row {
+      Moment moment;
+      /// Whether no other series is still to come for its time.
+      bool ends_its_time;
+    };
+
+    std::vector<Row> rows;
+    std::vector<Roster::Member> channels;
+    std::vector<Signal> signals;
   };
 
-  [[nodiscard]] std::optional<std::int64_t> given_window(
-      std::optional<scanning::Seconds> step) const {
-    return scanning::given_window("watch", options_.window, options_.window_duration, step,
-                                  longest_watched_window);
+  void adopt_layout(const Table& table) {
+    if (settings.window_seconds > 0 && table.times.nanoseconds.empty())
+      scanning::given_window("watch", {}, scanning::Seconds(settings.window_seconds), {}, 0);
+    settings.has_times = !table.times.nanoseconds.empty();
+    settings.has_dates = settings.has_times && table.times.has_dates;
+    const std::vector<std::size_t> places = places_of_columns(table);
+    columns_.clear();
+    for (const std::size_t place : places) columns_.push_back(table.columns[place].name);
+    for (const watching::Pattern& pattern : settings.patterns) {
+      if (!pattern.column.empty() && std::ranges::count(columns_, pattern.column) == 0)
+        throw InvalidArgument(fmt::format(
+            "watch: the pattern's column {} is not in the rows; give it one column, or the same",
+            tables::excerpt(pattern.column)));
+    }
+    for (const Roster::Member& channel : roster.members()) describe(*channel);
   }
 
   // Columns are paired by name, or if no name is shared, by place.
-  [[nodiscard]] Table in_known_order(const Table& given) const {
-    Table rows{given.columns, given.times};
-    const auto is_known = [&](const Column& column) {
-      return std::ranges::count(names_, column.name) > 0;
+  [[nodiscard]] std::vector<std::size_t> places_of_columns(const Table& table) const {
+    if (!columns_.empty() && table.columns.size() != columns_.size()) {
+      throw InvalidArgument(
+          fmt::format("watch: expected {} with a value, and perhaps a time, for each row",
+                      tables::counted(std::ssize(columns_), "column")));
+    }
+    std::vector<std::size_t> places(table.columns.size());
+    std::iota(places.begin(), places.end(), 0);
+    const auto name_at = [&](std::size_t place) -> const std::string& {
+      return table.columns[place].name;
     };
-    if (names_.size() != rows.columns.size() || std::ranges::none_of(rows.columns, is_known))
-      return rows;
-    for (std::size_t i = 0; i < names_.size(); ++i) {
-      const auto found =
-          std::ranges::find(rows.columns.begin() + i, rows.columns.end(), names_[i], &Column::name);
-      if (found == rows.columns.end())
+    const auto is_known = [&](std::size_t place) {
+      return std::ranges::count(columns_, name_at(place)) > 0;
+    };
+    if (std::ranges::none_of(places, is_known)) return places;
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      const auto found = std::ranges::find(places.begin() + i, places.end(), columns_[i], name_at);
+      if (found == places.end())
         throw InvalidArgument(
             fmt::format("watch: column {} is missing; give the same columns each time",
-                        tables::excerpt(names_[i])));
-      std::swap(rows.columns[i], *found);
+                        tables::excerpt(columns_[i])));
+      std::swap(places[i], *found);
     }
-    return rows;
+    return places;
   }
 
-  void check_history(std::int64_t window) const {
-    if (!options_.history || *options_.history >= shortest_history * window) return;
-    throw InvalidArgument(
-        fmt::format("watch: history is {}; use at least {} windows, which is {} samples",
-                    *options_.history, shortest_history, shortest_history * window));
+  void describe(watching::Channel& channel) const {
+    const std::string& column = columns_[channel.column];
+    channel.name = channel.id.empty()     ? column
+                   : columns_.size() == 1 ? channel.id
+                                          : channel.id + ' ' + column;
+    const auto pattern =
+        std::ranges::find_if(settings.patterns, [&](const watching::Pattern& each) {
+          return each.column.empty() || each.column == column;
+        });
+    channel.pattern = pattern == settings.patterns.end() ? -1 : pattern - settings.patterns.begin();
   }
 
-  [[nodiscard]] std::int64_t history(std::int64_t window) const {
-    return options_.history.value_or(std::max<std::int64_t>(64 * window, 2048));
+  Roster::Member channel_of(const std::string& id, std::int64_t column, Batch& batch,
+                            WatchResult& result) {
+    if (Roster::Member channel = roster.find(id, column)) return channel;
+    Roster::Member channel = roster.add(id, column, settings, batch.signals);
+    if (channel) describe(*channel);
+    if (channel && has_baseline_)
+      result.notes.push_back(fmt::format("{} has no baseline, so it learns from its own rows.",
+                                         tables::excerpt(channel->name)));
+    if (!channel && !std::exchange(is_full_, true)) {
+      result.notes.push_back(fmt::format(
+          "There are over {} series, so {} and later new ones are left out until others stop.",
+          most_series, tables::excerpt(id)));
+    }
+    return channel;
   }
 
-  // Later samples may still be interpolated.
-  [[nodiscard]] std::int64_t settled() const { return recent_->end() - RecentRows::longest_bridge; }
-  // A score is an average over its neighbours, so the last windows before `end` must wait.
-  [[nodiscard]] std::int64_t scorable(std::int64_t end) const {
-    return end - window_ + 1 - window_ / 4;
+  [[nodiscard]] Signal silence(Signal::Change change, const Moment& now) const {
+    return {
+        change,
+        watching::Source::silence,
+        AnomalyKind::missing,
+        -1,
+        columns_.size() == 1 && roster.size() == 1 ? roster.members().front()->name : "all series",
+        now,
+        now,
+        1,
+        1};
   }
 
-  // Nothing if it is too early to say.
-  std::optional<std::int64_t> window_for(const RecentRows& rows, std::int64_t end,
-                                         bool is_last_chance) {
-    if (const auto given = given_window(rows.step())) {
-      check_history(*given);
-      return given;
-    }
-    std::vector<WindowChoice> choices;
-    for (std::size_t i = 0; i < rows.channels(); ++i) {
-      const auto values = rows.values(i, rows.begin(), end);
-      if (mining::count_finite(values) >= first_lesson / 2)
-        choices.push_back(choose_window(values));
-    }
-    if (choices.empty()) return std::nullopt;
-    const WindowChoice choice = choices[scanning::common_choice(choices)];
-    if (is_last_chance) return std::min(choice.window, end / fewest_to_learn_from);
-    if (!choice.period && end < samples_to_rule_out_a_period) return std::nullopt;
-    // A period that is found a sample longer or shorter is no news.
-    if (std::abs(choice.window - window_) <= window_ / 16) return window_;
-    return std::min(choice.window, history(choice.window) / shortest_history);
+  bool was_seen(const Table& table, std::int64_t row) {
+    if (!skips_seen_rows || !settings.has_times || rows_ == 0) return false;
+    const std::int64_t time = table.times.nanoseconds[row];
+    skips_seen_rows = time <= roster.now().time;
+    if (time != roster.now().time) return skips_seen_rows;
+    const Roster::Member channel =
+        roster.find(table.ids.empty() ? "" : table.ids[table.id_of_row[row]], 0);
+    return table.ids.empty() || (channel && channel->presence.last.time == time);
   }
 
-  void learn(const Execution& execution) {
-    const std::int64_t now = settled();
-    const std::int64_t wanted = is_learning_window_ && !has_baseline_
-                                    ? window_for(*recent_, now, false).value_or(window_)
-                                    : window_;
-    // What has not been scored yet must not match itself.
-    const std::int64_t end = window_ == 0 ? now : next_start_ - window_ / 4;
-    const std::int64_t window =
-        end - recent_->begin() >= fewest_to_learn_from * wanted ? wanted : window_;
-    if (window > 0 && !has_baseline_) {
-      if (window_ == 0) next_start_ = now;
-      calibrate(*recent_, window, std::max(end - history(window), recent_->begin()), end,
-                execution);
+  void sort_row(const Table& table, std::int64_t row, const std::vector<std::size_t>& places,
+                std::vector<Roster::Member>& known, Batch& batch, WatchResult& result) {
+    if (was_seen(table, row)) return;
+    const Moment now = moment_of(table, row, rows_++);
+    const std::int64_t id = table.ids.empty() ? 0 : table.id_of_row[row];
+    roster.begin_row(now);
+    if (std::exchange(is_silent_, false))
+      batch.signals.push_back(silence(Signal::Change::ends, now));
+    for (std::size_t column = 0; column < places.size(); ++column) {
+      const double value = tables::value_at(table.columns[places[column]].values, row);
+      if (!std::isfinite(value)) continue;
+      Roster::Member& channel = known[id * places.size() + column];
+      if (!channel || channel->presence.is_forgotten)
+        channel = channel_of(table.ids.empty() ? "" : table.ids[id], column, batch, result);
+      if (!channel) continue;
+      roster.see(*channel, batch.signals);
+      if (channel->waiting.empty()) batch.channels.push_back(channel);
+      channel->waiting.push_back({now, value, roster.size()});
     }
-
-    // While a longer window waits for enough data, that data is kept.
-    const std::int64_t kept = history(std::max(wanted, window_));
-    if (window_ > 0 && now >= kept) is_learning_window_ = false;
-    recent_->forget_before(now - kept - 8 * window_);
-    alarm_.tainted_since(recent_->begin());
-    next_lesson_ = now + (window_ == 0 && wanted > 0 && now < fewest_to_learn_from * wanted
-                              ? fewest_to_learn_from * wanted - now
-                              : std::min(now / 2, kept));
+    roster.end_row(batch.signals);
+    batch.rows.push_back({now, table.ids.empty() || (settings.has_times && roster.is_complete())});
   }
 
-  // If no channel can be learnt from these samples, the standards stay as they were.
-  void calibrate(const RecentRows& rows, std::int64_t window, std::int64_t first, std::int64_t end,
-                 const Execution& execution) {
-    detail::require_host_memory("watch", (200.0 + 80.0 * rows.channels()) * (end - first),
-                                "use a shorter history");
-    std::vector<Standard> standards;
-    for (std::size_t channel = 0; channel < rows.channels(); ++channel) {
-      const auto recorded = rows.values(channel, first, end);
-      std::vector<double> values(recorded.begin(), recorded.end());
-      for (const mining::Run& run : alarm_.tainted_since(first)) {
-        for (auto i = std::max(run.start, first); i < std::min(run.end(), end); ++i)
-          values[i - first] = NAN;
-      }
-      if (auto baseline = Baseline::calibrate(watching::Views(values, window), execution)) {
-        const double threshold =
-            baseline->threshold(end - first, options_.false_alarm_rate / rows.channels());
-        standards.push_back({channel, std::move(*baseline), threshold});
-      }
-    }
-    if (standards.empty()) return;
-    if (window != window_ || standards.size() != standards_.size()) {
-      const auto step = rows.step();
-      result_.notes.push_back(
-          fmt::format("From row {} on, watching {} of {} with a window of {} samples{}.",
-                      recent_ ? rows.row(end - 1) + 1 : 0, standards.size(),
-                      tables::counted(rows.channels(), "column"), window,
-                      step ? " (" + format_duration(*step * window) + ")" : ""));
-    }
-    window_ = window;
-    standards_ = std::move(standards);
-  }
-
-  void score(std::int64_t end, const Execution& execution, bool is_last = false) {
-    const std::int64_t stop = is_last ? end - window_ + 1 : scorable(end);
-    if (window_ == 0 || stop <= next_start_) return;
-    const std::int64_t first = std::max(next_start_ - window_ / 4, recent_->begin());
-    std::vector<watching::Views> views;
-    std::vector<watching::Neighbors> neighbors;
-    std::vector<std::vector<double>> scores;
-    for (const Standard& standard : standards_) {
-      views.emplace_back(recent_->values(standard.channel, first, end), window_);
-      neighbors.push_back(neighbors_in(views.back(), standard.baseline.views(), execution));
-      scores.push_back(standard.baseline.yardstick().scores(views.back(), neighbors.back()));
-    }
-    for (; next_start_ < stop; ++next_start_) {
-      const std::int64_t i = next_start_ - first;
-      double ratio = 0;
-      std::size_t worst = 0;
-      for (std::size_t k = 0; k < standards_.size(); ++k) {
-        const double own = scores[k][i] / standards_[k].threshold;
-        if (own > ratio) std::tie(ratio, worst) = std::pair(own, k);
-      }
-      if (alarm_.would_peak(ratio)) {
-        const Standard& standard = standards_[worst];
-        open_ = {.kind = standard.baseline.yardstick().kind(views[worst], neighbors[worst],
-                                                            standard.baseline.views(), i),
-                 .channel = names_[standard.channel],
-                 .score = scores[worst][i],
-                 .threshold = standard.threshold};
-      }
-      const auto event = alarm_.add(next_start_, ratio, window_);
-      open_.ongoing = alarm_.is_sounding(next_start_);
-      report(event);
+  void judge(Batch& batch, const Execution& execution, WatchResult& result) {
+    std::vector<std::vector<Signal>> found(batch.channels.size());
+    run_each(batch.channels, execution,
+             [&](std::int64_t i) { found[i] = batch.channels[i]->judge(settings); });
+    std::vector<Signal>& signals = batch.signals;
+    for (std::vector<Signal>& own : found) std::ranges::move(own, std::back_inserter(signals));
+    std::ranges::stable_sort(
+        signals, {}, [](const Signal& each) { return std::pair(each.now.row, each.series); });
+    auto next = signals.begin();
+    for (const Batch::Row& row : batch.rows) {
+      if (incidents.has_news()) incidents.release(row.moment, settings, result);
+      for (; next != signals.end() && next->now.row == row.moment.row; ++next)
+        incidents.add(*next, result);
+      if (incidents.has_news())
+        incidents.release(row.ends_its_time ? std::nullopt : std::optional(row.moment), settings,
+                          result);
     }
   }
 
-  void report(const std::optional<watching::Event>& event) {
-    if (!event) return;
-    const mining::Run extent = event->extent(window_);
-    open_.start = recent_->row(extent.start);
-    open_.length = recent_->row(std::min(extent.end(), recent_->end()) - 1) + 1 - open_.start;
-    open_.time = recent_->time(extent.start);
-    result_.events.push_back(open_);
-  }
-
-  WatchOptions options_;
+  std::vector<std::string> columns_;
+  std::int64_t rows_ = 0;
   bool has_baseline_ = false;
-  bool has_times_ = false;
-  std::vector<std::string> names_;
-  std::optional<RecentRows> recent_;
-
-  /// 0 until something has been learnt.
-  std::int64_t window_ = 0;
-  bool is_learning_window_ = true;
-  std::vector<Standard> standards_;
-  /// The sample at which the standards are next renewed.
-  std::int64_t next_lesson_ = first_lesson;
-
-  /// The first window that has not been scored.
-  std::int64_t next_start_ = 0;
-  watching::Alarm alarm_;
-  WatchEvent open_;
-  WatchResult result_;
+  bool is_silent_ = false;
+  bool is_full_ = false;
 };
 
-Watch::Watch(const WatchOptions& options) : state_(std::make_unique<State>(options)) {}
+Watch::Watch(const WatchOptions& options) : state_(std::make_unique<State>()) {
+  state_->settings = settings_of(options);
+}
 
 Watch::Watch(const Table& baseline, const WatchOptions& options, const Execution& execution)
     : Watch(options) {
-  state_->adopt_baseline(baseline, execution);
+  mining::Operation{"watch"}.require_cpu(execution);
+  state_->adopt_baseline(baseline, options, execution);
 }
 
 Watch::Watch(Watch&&) noexcept = default;
@@ -317,9 +332,61 @@ Watch& Watch::operator=(Watch&&) noexcept = default;
 Watch::~Watch() = default;
 
 WatchResult Watch::append(const Table& rows, const Execution& execution) {
+  mining::Operation{"watch"}.require_cpu(execution);
   return state_->append(rows, execution);
 }
 
-WatchResult Watch::finish(const Execution& execution) { return state_->finish(execution); }
+WatchResult Watch::flush() {
+  WatchResult result;
+  state_->incidents.release({}, state_->settings, result);
+  return result;
+}
+
+WatchResult Watch::finish(const Execution& /*execution*/) {
+  WatchResult result = flush();
+  const std::vector<Roster::Member> channels = state_->roster.members();
+  const auto unready = std::ranges::count_if(
+      channels, [](const Roster::Member& each) { return !each->is_judging(); });
+  if (unready == std::ssize(channels)) {
+    result.notes.emplace_back(
+        "The data ended before it had shown what is normal, so nothing was scored.");
+  } else if (unready > 0) {
+    result.notes.push_back(
+        fmt::format("{} of the {} series ended before they had shown what is normal.", unready,
+                    channels.size()));
+  }
+  return result;
+}
+
+WatchResult Watch::report_silence() { return state_->report_silence(); }
+
+std::optional<std::chrono::duration<double>> Watch::step() const {
+  double shortest = HUGE_VAL;
+  for (const Roster::Member& channel : state_->roster.members()) {
+    if (channel->step() > 0) shortest = std::min(shortest, channel->step());
+  }
+  return state_->settings.has_times && shortest < HUGE_VAL
+             ? std::optional(scanning::Seconds(shortest / 1e9))
+             : std::nullopt;
+}
+
+std::vector<WatchEvent> Watch::open_events() const {
+  return state_->incidents.open_events(state_->settings);
+}
+
+std::string Watch::save() const {
+  watching::Saver saver;
+  saver(*state_);
+  return std::move(saver).finish();
+}
+
+Watch Watch::load(std::string_view saved) {
+  Watch watch;
+  watching::Loader loader(saved);
+  loader(*watch.state_);
+  return watch;
+}
+
+void Watch::skip_seen_rows() { state_->skips_seen_rows = true; }
 
 }  // namespace kalta

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import threading
 
+import numpy as np
 import pytest
 from readings import PERIOD, as_csv, cycles, is_near, times, with_odd_shape
 
@@ -54,3 +55,68 @@ def test_follows_a_file_until_nobody_listens(kalta, tmp_path, mode):
         timer.cancel()
     assert is_near(first["start"], first["length"], 1200)
     assert is_near(second["start"], second["length"], 1920)
+
+
+@pytest.mark.parametrize("place", [40, 1500])
+@pytest.mark.parametrize(
+    "bad",
+    [
+        "2024-03-0",
+        "0000-00-00 00:00:00,10",
+        "2024-02-30T00:00:00,10",
+        "31/02/2024 00:00,20",
+        '2024-01-03T12:00:00,"20.1',
+        "2024-01-02024-01-03 12:00:00,20,20",
+        "\0" * (2 << 20),
+    ],
+    ids=lambda bad: repr(bad[:24]),
+)
+def test_no_line_ends_it(kalta, bad, place):
+    lines = TEXT.splitlines()
+    result = kalta.run("watch", input="\n".join([*lines[:place], bad, *lines[place:]]))
+    assert (result.returncode, len(result.stdout.splitlines())) == (0, 2), result.stderr
+    assert f"Line {place + 1} " in result.stderr
+
+
+def test_a_later_header_may_move_the_columns(kalta):
+    values = np.column_stack([cycles(), 5 * cycles(seed=2)])
+    values[2000, 1] += 50
+    lines = as_csv(values, "time,a,b").splitlines()
+    moved = [",".join(line.split(",")[::-1]) for line in [lines[0], *lines[1000:]]]
+    (event,) = events(kalta, "\n".join(lines[:1000] + moved))
+    assert (event["start"], event["channel"]) == (2000, "b")
+
+
+def test_more_ids_than_the_first_lines_hold(kalta):
+    values = np.random.default_rng(1).normal(size=(200, 300)).round(2)
+    values[170, [7, 250]] = 90, 60
+    rows = [
+        f"{t},p{i},{x}"
+        for t, row in zip(times(200), values, strict=True)
+        for i, x in enumerate(row)
+    ]
+    (event,) = events(kalta, "\n".join(["time,where,value", *rows]))
+    assert [each["channel"] for each in event["contributors"]] == ["p7", "p250"]
+
+
+def test_resolved_and_pattern(kalta, tmp_path):
+    (tmp_path / "odd.csv").write_text(as_csv(with_odd_shape(cycles(), 1200)[1190:1260]))
+    found = events(kalta, TEXT, "--resolved", "--pattern", "odd.csv")
+    assert [e["start"] for e in found if e["kind"] == "pattern" and not e["resolved"]] == [
+        1190,
+        1910,
+    ]
+    assert sorted(e["id"] for e in found if e["resolved"]) == sorted(
+        e["id"] for e in found if e["ongoing"]
+    )
+
+
+def test_total_silence_of_a_live_input_is_an_event(kalta):
+    noise = np.random.default_rng(1).normal(size=150)
+    text = "t (ms),v\n" + "".join(f"{100 * i},{x}\n" for i, x in enumerate(noise))
+    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen([kalta.path, "watch", "--resolved"], **streams) as process:
+        process.stdin.write(text)
+        onset = json.loads(process.stdout.readline())
+        end = json.loads(process.communicate("15000,0.1\n")[0])
+    assert (onset["kind"], end["id"], end["resolved"]) == ("missing", onset["id"], True)

@@ -73,8 +73,14 @@ std::optional<std::int64_t> TimeColumn::start_of(const WrittenDate& date, std::i
     return last_midnight_;
   }
   const auto row = std::ssize(times_.nanoseconds);
-  if (days_.empty() || days_.back().date != date || days_.back().end_row != row)
+  if (days_.empty() || days_.back().date != date || days_.back().end_row != row) {
+    constexpr std::array orders{DateOrder::day_first, DateOrder::month_first,
+                                DateOrder::year_first};
+    if (std::ranges::none_of(orders,
+                             [&](DateOrder order) { return midnight_of(date, order).has_value(); }))
+      return std::nullopt;
     days_.push_back({date, row, row, line});
+  }
   ++days_.back().end_row;
   return 0;
 }

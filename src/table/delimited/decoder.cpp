@@ -11,7 +11,8 @@
 
 namespace kalta::tables {
 
-Decoder::Decoder(const std::optional<std::string>& encoding) : encoding_(encoding.value_or("")) {
+Decoder::Decoder(const std::optional<std::string>& encoding, bool is_lenient)
+    : encoding_(encoding.value_or("")), is_lenient_(is_lenient) {
   if (!encoding) return;
   iconv_t converter = iconv_open("UTF-8", encoding_.c_str());
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {
@@ -31,11 +32,17 @@ std::string Decoder::decode(std::string bytes) {
   for (bool is_cut_short = false; left > 0 && !is_cut_short;) {
     char* output = piece.data();
     std::size_t room = piece.size();
-    if (iconv(converter_.get(), &input, &left, &output, &room) == SIZE_MAX) {
-      if (errno == EILSEQ) refuse(decoded_ + bytes.size() - left);
-      is_cut_short = errno == EINVAL;
-    }
+    const int fault =
+        iconv(converter_.get(), &input, &left, &output, &room) == SIZE_MAX ? errno : 0;
+    is_cut_short = fault == EINVAL;
     text.append(piece.data(), output);
+    if (fault != EILSEQ) continue;
+    if (!is_lenient_) refuse(decoded_ + bytes.size() - left);
+    // Two bytes keep UTF-16 in step.
+    const std::size_t skipped = std::min<std::size_t>(left, 2);
+    input += skipped;
+    left -= skipped;
+    text += '?';
   }
   decoded_ += bytes.size() - left;
   waiting_.assign(input, left);

@@ -12,7 +12,8 @@ namespace kalta::tables {
 class Decoder {
  public:
   /// Throws InvalidArgument if iconv does not know the encoding.
-  explicit Decoder(const std::optional<std::string>& encoding);
+  /// If it `is_lenient`, a byte that is not valid becomes a question mark, and is no error.
+  explicit Decoder(const std::optional<std::string>& encoding, bool is_lenient = false);
 
   [[nodiscard]] bool converts() const { return converter_ != nullptr; }
   /// A character that the piece cuts short waits for the next.
@@ -24,6 +25,7 @@ class Decoder {
   [[noreturn]] void refuse(std::size_t position) const;
 
   std::string encoding_;
+  bool is_lenient_;
   std::shared_ptr<void> converter_;
   std::string waiting_;
   std::size_t decoded_ = 0;

@@ -136,20 +136,11 @@ class JsonReader {
   }
 
  private:
-  static std::string_view take_line(std::string_view& text) {
-    const std::string_view line(
-        text.begin(), std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }));
-    text.remove_prefix(line.size());
-    consume(text, "\r");
-    consume(text, "\n");
-    return trimmed(line);
-  }
-
   // Within a document, a comma would follow the first of two records.
   static bool is_lines(std::string_view text) {
     int whole = 0;
     for (int i = 0; i < 100 && !text.empty(); ++i) {
-      const std::string_view line = take_line(text);
+      const std::string_view line = trimmed(take_line(text));
       if (line == "[" || line == "{" || line.ends_with(": [")) return false;
       if ((line.starts_with('{') && line.ends_with('}')) ||
           (line.starts_with('[') && line.ends_with(']')))
@@ -171,7 +162,7 @@ class JsonReader {
     JsonArray& records = arrays_.emplace_back();
     Tally faults;
     for (std::int64_t number = 1; !text.empty(); ++number) {
-      const std::string_view line = take_line(text);
+      const std::string_view line = trimmed(take_line(text));
       if (line.empty()) continue;
       try {
         json::document document = parse(line);
