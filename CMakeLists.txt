@@ -12,6 +12,7 @@ include(cmake/compiler.cmake)
 include(cmake/cuda.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
+include(cmake/layers.cmake)
 include(cmake/rpath.cmake)
 include(cmake/unity.cmake)
 

@@ -10,22 +10,18 @@ build it with `args.max_tile_size = atoi(getenv("SCAMP_TILE"))` in src/python/SC
 from __future__ import annotations
 
 import argparse
-import json
 import os
 import subprocess
-import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from profile_check import check
-from series import ORDINARY, TIED, Floats, series
+from series import AWKWARD, ORDINARY, TIED, Floats, series
 from table import Table, add_chart_option, geometric_mean, times
-
-BINARIES = Path(__file__).resolve().parents[1] / "build/release/bin"
+from timer import parse_with_timer_options, run_timer
 
 
 @dataclass(frozen=True)
@@ -61,23 +57,19 @@ def cliffs(length: int) -> list[Case]:
             for a, b in ((short, 8 * length), (8 * length, short))
         ),
         *(Case(kind, kind, (length,)) for kind in TIED),
+        replace(walk, name="window 1,024", window=1024),
+        Case("window 1,024, nearly straight", "straight", (length,), 1024),
+        replace(walk, name="window 256"),
+        Case("spikes", "spikes", (length,)),
     ]
 
 
 def time_kalta(case: Case, device: str, arguments: argparse.Namespace) -> dict[str, Any]:
     """Return what the timer reports, after checking its answer."""
     joined = case.joined()
-    with tempfile.TemporaryDirectory() as folder:
-        sources = [Path(folder, str(side)) for side in range(len(joined))]
-        for values, source in zip(joined, sources, strict=True):
-            values.tofile(source)
-        answer = Path(folder, "answer")
-        command = [arguments.binaries / "profile_timer", *sources, "--output", answer]
-        command += [f"--device={device}", f"--threads={arguments.threads}"]
-        command += [f"--window={case.window}", f"--runs={arguments.runs + 1}"]
-        command += [] if case.normalize else ["--no-normalize"]
-        report: dict[str, Any] = json.loads(subprocess.check_output(command + arguments.flags))
-        distance, index = np.fromfile(answer).reshape(2, -1)
+    flags = [f"--window={case.window}", *([] if case.normalize else ["--no-normalize"])]
+    report, answer = run_timer(joined, device, arguments, flags)
+    distance, index = answer.reshape(2, -1)
     check(joined, case.window, case.normalize, distance, index.view(np.int64))
     return report
 
@@ -173,21 +165,18 @@ def scale(cases: list[Case], arguments: argparse.Namespace) -> Table:
 
 
 def main() -> None:
-    """Read the command line; what it does not know goes to the timer, such as --avx2."""
+    """Time the cases that the command line asks for."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--length", type=int, default=1 << 17)
-    parser.add_argument("--kinds", nargs="+", default=[*ORDINARY], choices=[*ORDINARY, *TIED])
+    parser.add_argument(
+        "--kinds", nargs="+", default=[*ORDINARY], choices=[*ORDINARY, *TIED, *AWKWARD]
+    )
     parser.add_argument("--cliffs", action="store_true", help="other windows, shapes and ties")
     parser.add_argument("--scaling", action="store_true", help="one thread against --threads")
-    parser.add_argument("--devices", nargs="+", default=["cpu"])
-    parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--peers", nargs="*", default=["SCAMP"], choices=["SCAMP", "STUMPY"])
     parser.add_argument("--tiles", type=int, nargs="+", default=[128_000], help="SCAMP's, to try")
-    parser.add_argument("--runs", type=int, default=3, help="after the first call")
-    parser.add_argument("--binaries", type=Path, default=BINARIES)
     add_chart_option(parser)
-    arguments, flags = parser.parse_known_args()
-    arguments.flags = flags
+    arguments = parse_with_timer_options(parser)
     cases = [Case(kind, kind, (arguments.length,)) for kind in arguments.kinds]
     cases = cliffs(arguments.length) if arguments.cliffs else cases
     table = (scale if arguments.scaling else compare)(cases, arguments)

@@ -45,7 +45,7 @@ def likeliest(values: Floats, query: Floats, normalize: bool) -> Floats:
 def check(
     joined: list[Floats], window: int, normalize: bool, distance: Floats, index: NDArray[np.int64]
 ) -> None:
-    """Raise unless sampled rows have their neighbour's distance, and no likely rival is nearer."""
+    """Raise unless sampled rows have their neighbor's distance, and no likely rival is nearer."""
     rows, columns = (sliding_window_view(joined[side], window) for side in (0, -1))
     for row in np.random.default_rng(2).integers(0, len(rows), CHECKED_ROWS):
         if not np.isfinite(rows[row]).all():

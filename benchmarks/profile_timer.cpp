@@ -1,5 +1,4 @@
-// Times whole calls of the matrix profile for benchmarks/matrix_profile.py, and prints one JSON
-// object.
+// Times whole calls of a join for the benchmark scripts, and prints one JSON object.
 
 #include <fmt/core.h>
 #include <fmt/ranges.h>
@@ -10,19 +9,22 @@
 #include <filesystem>
 #include <fstream>
 
-#include "profile/engine.hpp"
+#include "join/nearest_reduction.hpp"
+#include "kalta/multichannel.hpp"
+#include "kalta/tallies.hpp"
 
 namespace {
 
 struct Arguments {
   std::vector<std::string> files;
+  std::string job = "nearest";
   std::int64_t window = 256;
   bool plain = false;
   std::string device = "cpu";
   int threads = 0;
   int runs = 3;
   bool avx2 = false;
-  kalta::profile::Tuning tuning;
+  kalta::join::Tuning tuning;
   std::string output;
 };
 
@@ -34,10 +36,11 @@ std::vector<double> read_raw(const std::string& path) {
 }
 
 void write_raw(const std::string& path, const kalta::MatrixProfile& profile) {
-  const std::int64_t bytes = std::ssize(profile.index) * sizeof(double);
   std::ofstream(path, std::ios::binary)
-      .write(reinterpret_cast<const char*>(profile.distance.data()), bytes)
-      .write(reinterpret_cast<const char*>(profile.index.data()), bytes);
+      .write(reinterpret_cast<const char*>(profile.distance.data()),
+             std::ssize(profile.distance) * sizeof(double))
+      .write(reinterpret_cast<const char*>(profile.index.data()),
+             std::ssize(profile.index) * sizeof(std::int64_t));
 }
 
 /// getrusage would count the peak of the process that started this one.
@@ -50,6 +53,22 @@ std::int64_t peak_bytes() {
   return 1024 * kilobytes;
 }
 
+/// What a job other than the nearest neighbors finds goes in the distances.
+kalta::join::Outcome run_job(const Arguments& arguments,
+                             const std::vector<kalta::SeriesView>& series) {
+  const kalta::Execution execution{arguments.device, arguments.threads};
+  const std::int64_t window = arguments.window;
+  if (arguments.job == "sums")
+    return {{.distance = kalta::sum_profile(series[0], window, {}, execution).sum}};
+  if (arguments.job == "summary")
+    return {
+        {.distance = kalta::matrix_summary(series[0], window, {}, execution).correlation.values}};
+  if (arguments.job == "channels")
+    return {kalta::multichannel_profile(series, window, {}, execution).profiles.back()};
+  return kalta::join::find_nearest({series, window, {.normalize = !arguments.plain}}, execution,
+                                   arguments.tuning);
+}
+
 void run(const Arguments& arguments) {
   if (arguments.avx2) hwy::DisableTargets(HWY_AVX2 - 1);
   std::vector<std::vector<double>> values;
@@ -57,12 +76,11 @@ void run(const Arguments& arguments) {
   const std::vector<kalta::SeriesView> series(values.begin(), values.end());
 
   std::vector<double> seconds;
-  kalta::profile::Outcome outcome;
+  kalta::join::Outcome outcome;
   for (int count = 0; count < arguments.runs; ++count) {
     outcome = {};
     const auto began = std::chrono::steady_clock::now();
-    outcome = kalta::profile::compute({series, arguments.window, {.normalize = !arguments.plain}},
-                                      {arguments.device, arguments.threads}, arguments.tuning);
+    outcome = run_job(arguments, series);
     seconds.push_back(
         std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
   }
@@ -83,9 +101,10 @@ void run(const Arguments& arguments) {
 int main(int count, char** words) {
   Arguments arguments;
   CLI::App app("Times the matrix profile");
-  app.add_option("files", arguments.files, "One or two files of raw float64")
-      ->required()
-      ->expected(1, 2);
+  app.add_option("files", arguments.files, "Files of raw float64: the series, or the channels")
+      ->required();
+  app.add_option("--job", arguments.job)
+      ->check(CLI::IsMember({"nearest", "sums", "summary", "channels"}));
   app.add_option("--window", arguments.window);
   app.add_flag("--no-normalize", arguments.plain);
   app.add_option("--device", arguments.device);
@@ -95,7 +114,7 @@ int main(int count, char** words) {
   app.add_option("--least-grade", arguments.tuning.least_grade, "1 for float64, 2 to walk");
   app.add_flag("!--no-tensor-cores", arguments.tuning.tensor_cores);
   app.add_flag_callback("--no-screen",
-                        [&] { arguments.tuning.screening = kalta::profile::Screening::never; });
+                        [&] { arguments.tuning.screening = kalta::join::Screening::never; });
   app.add_option("--output", arguments.output, "For the raw distances, then the raw indices");
   CLI11_PARSE(app, count, words);
   try {

@@ -17,9 +17,9 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from table import Table, add_chart_option, times
 
 import kalta
-from table import Table, add_chart_option, times
 
 KINDS = ("one column", "8 columns", "17 digits", "long, 50 ids", "zones, quoted", "European")
 

@@ -63,7 +63,13 @@ TIED: dict[str, Maker] = {
     "digits": lambda length, rng: rng.integers(0, 4, length).astype(np.float64),
 }
 
+AWKWARD: dict[str, Maker] = {
+    "straight": lambda length, rng: np.arange(length) + 1e-3 * rng.standard_normal(length),
+    "spikes": lambda length, rng: rng.normal(size=length)
+    * np.where(rng.random(length) < 1e-3, 1e7, 1),
+}
+
 
 def series(kind: str, length: int) -> Floats:
     """Return a series of one of the kinds above, the same on every run."""
-    return (ORDINARY | TIED)[kind](length, np.random.default_rng(1))
+    return (ORDINARY | TIED | AWKWARD)[kind](length, np.random.default_rng(1))

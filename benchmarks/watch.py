@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from table import Table
 
 import kalta
-from table import Table
 
 Floats = NDArray[np.float64]
 HISTORY = 4096

@@ -47,6 +47,9 @@ void ComputeOptions::declare(Arguments& arguments) {
   arguments.option("--device", "ID", device_,
                    "auto, cpu, cuda:0, opencl:0, ... (default: KALTA_DEVICE, or auto)");
   arguments.option("--threads", "N", threads_, "The most CPU threads to use (default: all)");
+  arguments.option(
+      "--memory-budget", "GB", memory_budget_,
+      "The most memory to hold on each GPU (default: KALTA_MEMORY_BUDGET_GB, or what is free)");
 }
 
 Execution ComputeOptions::execution() const {
@@ -54,10 +57,36 @@ Execution ComputeOptions::execution() const {
     throw InvalidArgument(
         fmt::format("--threads is {}; use a positive number, or 0 for all", threads_));
   }
+  if (memory_budget_) {
+    if (!(*memory_budget_ >= 0 && std::isfinite(*memory_budget_))) {
+      throw InvalidArgument(fmt::format(
+          "--memory-budget is {}; use gigabytes, such as 1.5, or 0 for no limit", *memory_budget_));
+    }
+    set_memory_budget_gb(*memory_budget_);
+  }
   return {.device = device_ ? Device(*device_) : Device(),
           .threads = threads_,
           .on_progress = show_progress,
           .on_warning = [](std::string_view message) { print_message("warning", message); }};
+}
+
+void CheckpointOption::declare(Arguments& arguments) {
+  arguments.option("--checkpoint", "PATH", path_,
+                   "Keep the job's state in this file, and resume from it");
+}
+
+std::filesystem::path CheckpointOption::path_beside(const std::string& output) const {
+  if (!path_) return {};
+  const auto resolved = [](const std::string& name) {
+    std::error_code unreadable;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(name), unreadable);
+  };
+  if (path_->empty() || path_ == "-")
+    throw InvalidArgument("--checkpoint needs the name of a file");
+  if (output != "-" && resolved(*path_) == resolved(output)) {
+    throw InvalidArgument("--checkpoint and --output name the same file; use two names");
+  }
+  return *path_;
 }
 
 }  // namespace kalta::cli

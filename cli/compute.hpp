@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -20,6 +21,18 @@ class ComputeOptions {
  private:
   std::optional<std::string> device_;
   int threads_ = 0;
+  std::optional<double> memory_budget_;
+};
+
+/// --checkpoint
+class CheckpointOption {
+ public:
+  void declare(Arguments& arguments);
+  /// Empty if none was given. Throws InvalidArgument if it is the output.
+  [[nodiscard]] std::filesystem::path path_beside(const std::string& output) const;
+
+ private:
+  std::optional<std::string> path_;
 };
 
 }  // namespace kalta::cli

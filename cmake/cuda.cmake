@@ -14,6 +14,10 @@ if(KALTA_CUDA AND CMAKE_CUDA_COMPILER)
   # Machine code for the data-centre chips. Other GPUs compile the nearest PTX on first use.
   set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90a-real 90-virtual
       CACHE STRING "CUDA architectures")
+  set(KALTA_CUDA_MACHINE_CODE ${CMAKE_CUDA_ARCHITECTURES})
+  list(FILTER KALTA_CUDA_MACHINE_CODE INCLUDE REGEX "^[0-9]+[af]?(-real)?$")
+  list(TRANSFORM KALTA_CUDA_MACHINE_CODE REPLACE "[^0-9]" "")
+  list(JOIN KALTA_CUDA_MACHINE_CODE "," KALTA_CUDA_MACHINE_CODE)
   set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
   set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
   enable_language(CUDA)

@@ -6,6 +6,23 @@ macro(kalta_require name debian_package)
   endif()
 endmacro()
 
+# For what has no CMake package: kalta_find_header(<header> <Debian package>), and
+# kalta_link_library(<target> <name> <Debian package>), whose header is <name>.h.
+function(kalta_find_header header debian_package)
+  string(MAKE_C_IDENTIFIER KALTA_${header}_DIR folder)
+  find_path(${folder} ${header})
+  if(NOT ${folder})
+    message(FATAL_ERROR "${header} was not found. Install ${debian_package}, or run scripts/setup.")
+  endif()
+  target_include_directories(kalta_settings SYSTEM INTERFACE ${${folder}})
+endfunction()
+
+function(kalta_link_library target name debian_package)
+  kalta_find_header(${name}.h ${debian_package})
+  find_library(KALTA_${name}_LIBRARY ${name} REQUIRED)
+  target_link_libraries(${target} PUBLIC ${KALTA_${name}_LIBRARY})
+endfunction()
+
 list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
 
 kalta_require(Threads libc6-dev)

@@ -1,5 +1,5 @@
 # kalta_compile_by_folder(<target>) compiles the C++ files of each folder as one. Most of the time of
-# a small file goes to headers and templates that its neighbours need too. CMake leaves out files
+# a small file goes to headers and templates that its neighbors need too. CMake leaves out files
 # that have options of their own.
 function(kalta_compile_by_folder target)
   if(NOT KALTA_UNITY_BUILD)

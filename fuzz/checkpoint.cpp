@@ -9,13 +9,13 @@
 #include <fstream>
 #include <string>
 
+#include "join/checkpoint_file.hpp"
 #include "kalta/error.hpp"
-#include "profile/checkpoint_file.hpp"
 
 namespace {
 
-using kalta::profile::CheckpointFile;
-using kalta::profile::Request;
+using kalta::join::CheckpointFile;
+using kalta::join::Request;
 
 constexpr std::int64_t window = 8;
 constexpr std::int64_t windows = 150;
@@ -31,8 +31,8 @@ std::vector<double> make_series() {
 
 CheckpointFile edited(const Request& request, std::string_view edits) {
   const CheckpointFile::StoredTile whole{0, windows, 0, windows, 1};
-  CheckpointFile file{kalta::profile::fingerprint(request), {whole, whole}, {}};
-  file.neighbours.assign((request.has_two_directions() ? 2 : 1) * windows * 2 * k, -1);
+  CheckpointFile file{kalta::join::fingerprint(request), {whole, whole}, {}};
+  file.neighbors.assign((request.has_two_directions() ? 2 : 1) * windows * 2 * k, -1);
   struct {
     std::uint16_t place;
     std::int8_t shift;
@@ -41,7 +41,7 @@ CheckpointFile edited(const Request& request, std::string_view edits) {
   for (; edits.size() >= sizeof(edit); edits.remove_prefix(sizeof(edit))) {
     std::memcpy(&edit, edits.data(), sizeof(edit));
     std::int64_t& word = edit.place < 10 ? file.tiles[edit.place / 5][edit.place % 5]
-                                         : file.neighbours[edit.place % file.neighbours.size()];
+                                         : file.neighbors[edit.place % file.neighbors.size()];
     word = std::int64_t{edit.value} << (edit.shift & 63);
   }
   return file;
@@ -76,7 +76,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
 
   std::ofstream(path, std::ios::binary).write(data, static_cast<std::streamsize>(size));
   resume(request);
-  kalta::profile::write_checkpoint(path, edited(request, {data, size}));
+  kalta::join::write_checkpoint(path, edited(request, {data, size}));
   resume(request);
   std::filesystem::remove(path);
   return 0;

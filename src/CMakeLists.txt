@@ -1,22 +1,21 @@
-# The objects serve twice: in the shared library, which exports the public API alone, and in the
-# tests, which also reach what is hidden.
-add_library(kalta_objects OBJECT)
-target_include_directories(kalta_objects PUBLIC ${PROJECT_SOURCE_DIR}/include
-                                                ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(kalta_objects PUBLIC KALTA_HAS_CUDA=$<BOOL:${KALTA_HAS_CUDA}>)
-target_link_libraries(kalta_objects PUBLIC hwy::hwy TBB::tbb fmt::fmt Threads::Threads
-                                           ${CMAKE_DL_LIBS})
-if(KALTA_HAS_CUDA)
-  target_link_libraries(kalta_objects PUBLIC CUDA::cudart_static)
-endif()
+# What every layer is compiled with. One set of flags lets clang-tidy check their files together.
+add_library(kalta_settings INTERFACE)
+target_include_directories(kalta_settings INTERFACE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(kalta_settings SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/generated)
+target_compile_definitions(kalta_settings INTERFACE KALTA_HAS_CUDA=$<BOOL:${KALTA_HAS_CUDA}>
+                           CL_TARGET_OPENCL_VERSION=120 CL_USE_DEPRECATED_OPENCL_1_1_APIS)
+target_link_libraries(kalta_settings INTERFACE hwy::hwy fmt::fmt OpenCL::Headers)
 
-# Each folder with a CMakeLists.txt adds one topic's sources.
-file(GLOB topics CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(topic IN LISTS topics)
-  cmake_path(GET topic PARENT_PATH folder)
+# The layers' objects serve twice: in the shared library, which exports the public API alone, and in
+# the tests, which also reach what is hidden.
+add_library(kalta_objects INTERFACE)
+
+# Each folder is one layer.
+file(GLOB layers CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(layer IN LISTS layers)
+  cmake_path(GET layer PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
-kalta_compile_by_folder(kalta_objects)
 
 add_library(kalta SHARED)
 add_library(kalta::kalta ALIAS kalta)

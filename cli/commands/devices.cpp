@@ -5,6 +5,7 @@
 
 #include "command.hpp"
 #include "kalta/opencl.hpp"
+#include "kalta/search.hpp"
 #include "output.hpp"
 
 namespace kalta::cli {
@@ -66,8 +67,20 @@ Group platform_group(const opencl::Platform& platform, const std::vector<DeviceI
   return group;
 }
 
+/// Only a trial shows that a GPU is taken by another program, is full, or cannot load the kernels.
+void try_out(DeviceInfo& info) {
+  if (!info.why_unavailable.empty() || !info.is_gpu) return;
+  try {
+    const std::vector<double> values{1, 2, 4, 3, 1, 3, 4, 2};
+    distance_profile(std::span(values).first(3), values, {}, {info.id});
+  } catch (const Error& error) {
+    info.why_unavailable = error.what();
+  }
+}
+
 std::vector<Group> groups_of(Backend backend) {
-  const std::vector<DeviceInfo> infos = list_devices(backend);
+  std::vector<DeviceInfo> infos = list_devices(backend);
+  std::ranges::for_each(infos, try_out);
   std::vector<Group> groups;
   if (infos.empty()) return groups;
   if (backend == Backend::opencl) {

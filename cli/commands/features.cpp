@@ -61,7 +61,7 @@ FileSeries series_of(const Table& table, bool skip_missing) {
       series.labels.push_back((order.id ? csv_cell(table.ids[*order.id]) + ',' : "") +
                               csv_cell(name));
 
-      // Empty cells at either end only mean that the series is shorter than its neighbours.
+      // Empty cells at either end only mean that the series is shorter than its neighbors.
       const std::vector<double> values = order.values(table.columns[i]).values.to_float64();
       const auto is_there = [](double value) { return !std::isnan(value); };
       const auto first = std::ranges::find_if(values, is_there);

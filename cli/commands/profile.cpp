@@ -16,21 +16,21 @@ namespace kalta::cli {
 namespace {
 
 /// A pair of columns, or `k` pairs.
-struct Neighbours {
+struct Neighbors {
   std::string_view prefix;
   const std::vector<double>& distance;
   const std::vector<std::int64_t>& index;
 };
 
 void write_csv(const MatrixProfile& profile, Output& output) {
-  std::vector<Neighbours> groups{{"", profile.distance, profile.index}};
+  std::vector<Neighbors> groups{{"", profile.distance, profile.index}};
   if (!profile.left_index.empty()) {
     groups.push_back({"left_", profile.left_distance, profile.left_index});
     groups.push_back({"right_", profile.right_distance, profile.right_index});
   }
   std::string text;
   const auto out = std::back_inserter(text);
-  for (const Neighbours& group : groups) {
+  for (const Neighbors& group : groups) {
     for (std::int64_t rank = 1; rank <= profile.k; ++rank) {
       fmt::format_to(out, "{0}distance{1},{0}index{1},", group.prefix,
                      rank == 1 ? "" : fmt::format("_{}", rank));
@@ -40,7 +40,7 @@ void write_csv(const MatrixProfile& profile, Output& output) {
 
   constexpr std::size_t piece_size = std::size_t{1} << 16;
   for (std::int64_t first = 0; first < std::ssize(profile.index); first += profile.k) {
-    for (const Neighbours& group : groups) {
+    for (const Neighbors& group : groups) {
       for (std::int64_t at = first; at < first + profile.k; ++at) {
         fmt::format_to(out, "{},{},", group.distance[at], group.index[at]);
       }
@@ -58,7 +58,7 @@ void check_holes(const TimeOrder& order, std::int64_t window, std::vector<std::s
   const std::int64_t broken = order.broken_windows(window);
   if (broken == 0) return;
   notes.push_back(
-      fmt::format("{} of {} windows reach across a gap, and so have no neighbour; --ignore-times "
+      fmt::format("{} of {} windows reach across a gap, and so have no neighbor; --ignore-times "
                   "compares them.",
                   broken, order.size - window + 1));
 }
@@ -67,22 +67,20 @@ class ProfileCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
     arguments.option("FILE", "PATH", path_, InputOptions::file_help).required();
-    arguments.option("OTHER", "PATH", other_path_,
-                     "Look for the neighbours in this series instead");
+    arguments.option("OTHER", "PATH", other_path_, "Look for the neighbors in this series instead");
     window_.declare(arguments, "The length of a window, in rows or in time").required();
     arguments.flag("--no-normalize", plain_, "Use plain Euclidean distance, so that level counts");
     arguments.option(
         "--exclusion", "E", options_.exclusion,
-        "Ignore neighbours within E rows (default: a quarter of the window; none with OTHER)");
-    arguments.option("-k", "K", options_.k, "Find the K nearest neighbours (default: 1)");
+        "Ignore neighbors within E rows (default: a quarter of the window; none with OTHER)");
+    arguments.option("-k", "K", options_.k, "Find the K nearest neighbors (default: 1)");
     arguments.flag("--left-right", options_.left_right,
                    "Also find the nearest earlier and the nearest later windows");
     arguments.flag("--skip-constant", options_.skip_constant,
                    "Treat a window whose values are all equal as a gap");
     arguments.option("--time-budget", "SECONDS", options_.time_budget,
                      "Stop after this long, and write the nearest found by then");
-    arguments.option("--checkpoint", "PATH", checkpoint_path_,
-                     "Keep the job's state in this file, and resume from it");
+    checkpoint_.declare(arguments);
     arguments.option("-o,--output", "PATH", output_path_,
                      "The CSV file to write (default: standard output)");
     input_.declare(arguments);
@@ -98,7 +96,7 @@ class ProfileCommand : public Command {
     Output output(output_path_);
 
     options_.normalize = !plain_;
-    if (checkpoint_path_) options_.checkpoint = checked_checkpoint(*checkpoint_path_);
+    options_.checkpoint = checkpoint_.path_beside(output_path_);
     OneColumn own({path_}, input_.options(), execution);
     own.keep_first_series();
     const TimeOrder& order = own.series.front();
@@ -122,7 +120,7 @@ class ProfileCommand : public Command {
     }
     if (profile.completed < 1) {
       notes.push_back(fmt::format(
-          "time ran out after {:.3g}% of the pairs, so some windows may have nearer neighbours",
+          "time ran out after {:.3g}% of the pairs, so some windows may have nearer neighbors",
           std::floor(1000 * profile.completed) / 10));
     }
     write_csv(profile, output);
@@ -138,31 +136,19 @@ class ProfileCommand : public Command {
     return rows ? *rows : input.series.front().rows_in(*duration, input.table.times);
   }
 
-  [[nodiscard]] std::filesystem::path checked_checkpoint(const std::string& path) const {
-    const auto resolved = [](const std::string& name) {
-      std::error_code unreadable;
-      return std::filesystem::weakly_canonical(std::filesystem::absolute(name), unreadable);
-    };
-    if (path.empty() || path == "-") throw InvalidArgument("--checkpoint needs the name of a file");
-    if (output_path_ != "-" && resolved(path) == resolved(output_path_)) {
-      throw InvalidArgument("--checkpoint and --output name the same file; use two names");
-    }
-    return path;
-  }
-
   std::string path_;
   std::optional<std::string> other_path_;
   WindowOption window_;
   bool plain_ = false;
   MatrixProfileOptions options_;
-  std::optional<std::string> checkpoint_path_;
+  CheckpointOption checkpoint_;
   std::string output_path_ = "-";
   InputOptions input_;
   ComputeOptions compute_;
 };
 
 const Registration profile_command("profile",
-                                   "Write each window's distance to its nearest neighbour",
+                                   "Write each window's distance to its nearest neighbor",
                                    std::make_unique<ProfileCommand>());
 
 }  // namespace

@@ -71,6 +71,7 @@ class SearchCommand : public Command {
     arguments.flag("--no-normalize", plain_, "Use plain Euclidean distance, so that level counts");
     arguments.option("--exclusion", "E", options_.exclusion,
                      "Keep matches more than E rows apart (default: a quarter of the query)");
+    checkpoint_.declare(arguments);
     arguments.option("-o,--output", "PATH", output_path_,
                      "The CSV file to write (default: standard output)");
     input_.declare(arguments);
@@ -88,6 +89,7 @@ class SearchCommand : public Command {
     Output output(output_path_);
 
     options_.normalize = !plain_;
+    options_.checkpoint = checkpoint_.path_beside(output_path_);
     const std::string query_path = paths_.back();
     paths_.pop_back();
     OneColumn query = read_query(query_path, execution);
@@ -144,6 +146,7 @@ class SearchCommand : public Command {
   std::vector<std::string> paths_;
   SearchOptions options_;
   bool plain_ = false;
+  CheckpointOption checkpoint_;
   std::string output_path_ = "-";
   InputOptions input_;
   ComputeOptions compute_;

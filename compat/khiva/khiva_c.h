@@ -252,7 +252,7 @@ void last_location_of_maximum(const khiva_array* tss, khiva_array* result, KHIVA
 void last_location_of_minimum(const khiva_array* tss, khiva_array* result, KHIVA_STATUS);
 void linear_trend(const khiva_array* tss, khiva_array* pvalue, khiva_array* rvalue,
                   khiva_array* intercept, khiva_array* slope, khiva_array* stderrest, KHIVA_STATUS);
-/* [n, N] of 0 and 1. The first sample is compared only with 0; the last's right neighbour is the
+/* [n, N] of 0 and 1. The first sample is compared only with 0; the last's right neighbor is the
  * first. */
 void local_maximals(const khiva_array* tss, khiva_array* result, KHIVA_STATUS);
 void longest_strike_above_mean(const khiva_array* tss, khiva_array* result, KHIVA_STATUS);

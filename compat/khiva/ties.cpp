@@ -119,7 +119,7 @@ class TieBreaker {
     for (std::int64_t i = 0; i < std::ssize(profile_.index); ++i) {
       std::int64_t& index = profile_.index[i];
       if (index < 0) continue;
-      // A constant window without a constant neighbour is equally far from all.
+      // A constant window without a constant neighbor is equally far from all.
       index = own[i] == 0 && shapes[index] != 0 ? last_admitted(together, 0, i)
                                                 : last_admitted(by_shape, shapes[index], i);
     }

@@ -9,11 +9,11 @@
 
 namespace kalta {
 
-/// The starts of windows, in order of time. Each is the left neighbour of the next, and the next is
-/// its right neighbour: a pattern that drifts (Zhu et al., "Matrix Profile VII", 2017).
+/// The starts of windows, in order of time. Each is the left neighbor of the next, and the next is
+/// its right neighbor: a pattern that drifts (Zhu et al., "Matrix Profile VII", 2017).
 using Chain = std::vector<std::int64_t>;
 
-/// A view of each window's left and right neighbours. A MatrixProfile converts to one.
+/// A view of each window's left and right neighbors. A MatrixProfile converts to one.
 struct Links {
   Links(const MatrixProfile& profile)  // NOLINT(google-explicit-constructor)
       : Links(profile.left_index, profile.right_index, profile.k) {}

@@ -50,7 +50,7 @@ KALTA_API std::vector<Positions> ramer_douglas_peucker(const BatchView& rows, do
                                                        const Execution& execution = {});
 
 /// Visvalingam and Whyatt (1993): drops the point that makes the smallest triangle with its
-/// neighbours, until `points` (at least 2) are left. O(n log n) time.
+/// neighbors, until `points` (at least 2) are left. O(n log n) time.
 KALTA_API std::vector<Positions> visvalingam(const BatchView& rows, std::int64_t points,
                                              const BatchView& x = {},
                                              const Execution& execution = {});
@@ -74,7 +74,7 @@ KALTA_API std::vector<Segments> pla_sliding_window(const BatchView& rows, double
                                                    const BatchView& x = {},
                                                    const Execution& execution = {});
 
-/// The same from the bottom up: starts from pairs of points, and joins the two neighbours that give
+/// The same from the bottom up: starts from pairs of points, and joins the two neighbors that give
 /// the least error while that is below `max_error` and there are more than `min_segments`.
 /// O(n log n) time.
 KALTA_API std::vector<Segments> pla_bottom_up(const BatchView& rows, double max_error,

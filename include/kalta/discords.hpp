@@ -13,17 +13,17 @@ struct DiscordOptions {
   std::int64_t top = 3;
 };
 
-/// A window that is far from even its nearest neighbour.
+/// A window that is far from even its nearest neighbor.
 struct Discord {
   std::int64_t start = 0;
   double distance = 0;
-  /// Where that neighbour starts.
+  /// Where that neighbor starts.
   std::int64_t neighbor = 0;
 };
 
 /// The discords of any profile (Keogh et al., "HOT SAX", 2005), the most distant first. Each is the
 /// most distant window that overlaps none before it; ties go to the earlier window. A window with
-/// no neighbour, such as one that holds a gap, is never a discord. In a profile of k neighbours the
+/// no neighbor, such as one that holds a gap, is never a discord. In a profile of k neighbors the
 /// k-th counts, so that an anomaly which occurs up to k times is still found.
 ///
 /// It takes O(n log n) time. Throws InvalidArgument if `top` is negative or the profile is

@@ -113,7 +113,7 @@ KALTA_API Values ratio_beyond_r_sigma(const BatchView& rows, double r,
 /// How often x > m changes from one point to the next.
 KALTA_API Values number_crossing_m(const BatchView& rows, double m,
                                    const Execution& execution = {});
-/// The number of points strictly above their `n` neighbours on each side.
+/// The number of points strictly above their `n` neighbors on each side.
 KALTA_API Values number_peaks(const BatchView& rows, std::int64_t n,
                               const Execution& execution = {});
 /// The longest run of values strictly above the mean.
@@ -165,7 +165,7 @@ KALTA_API Values energy_ratio_by_chunks(const BatchView& rows, std::int64_t num_
 
 // Changes and trends
 
-/// The sum of the absolute differences between neighbours.
+/// The sum of the absolute differences between neighbors.
 KALTA_API Values absolute_sum_of_changes(const BatchView& rows, const Execution& execution = {});
 /// The mean of the n - 1 absolute differences.
 KALTA_API Values mean_abs_change(const BatchView& rows, const Execution& execution = {});
@@ -242,7 +242,7 @@ KALTA_API Values cwt_coefficients(const BatchView& rows, std::int64_t coeff, dou
 KALTA_API Values number_cwt_peaks(const BatchView& rows, std::int64_t n,
                                   const Execution& execution = {});
 
-/// For each point, 1 if it is strictly above both its neighbours and otherwise 0, so 0 at the ends.
+/// For each point, 1 if it is strictly above both its neighbors and otherwise 0, so 0 at the ends.
 KALTA_API Batch local_maxima(const BatchView& rows, const Execution& execution = {});
 
 }  // namespace kalta::features

@@ -20,7 +20,7 @@ struct MatrixProfileOptions {
   /// Windows i and j are not compared when |i - j| <= exclusion. The default is ceil(window / 4)
   /// for a self-join, and no exclusion for an AB-join.
   std::optional<std::int64_t> exclusion;
-  /// How many neighbours each window gets, from 1 to 1024. They may overlap each other.
+  /// How many neighbors each window gets, from 1 to 1024. They may overlap each other.
   std::int64_t k = 1;
   /// For a self-join, also find the nearest earlier and the nearest later windows.
   bool left_right = false;
@@ -33,12 +33,12 @@ struct MatrixProfileOptions {
   std::filesystem::path checkpoint;
 };
 
-/// Each window's nearest neighbours. Window i is the values from position i on, and its `k`
-/// neighbours are the elements from i * k on, nearest first.
+/// Each window's nearest neighbors. Window i is the values from position i on, and its `k`
+/// neighbors are the elements from i * k on, nearest first.
 struct MatrixProfile {
-  /// Infinity where there is no neighbour.
+  /// Infinity where there is no neighbor.
   std::vector<double> distance;
-  /// The neighbour's position, or -1.
+  /// The neighbor's position, or -1.
   std::vector<std::int64_t> index;
   /// The same among earlier windows, and among later ones. Empty without `left_right`.
   std::vector<double> left_distance;
@@ -54,7 +54,7 @@ struct MatrixProfile {
   /// Whether `index` points into the same series.
   bool self_join = true;
   /// The share of all pairs that was searched. It is under 1 only if the time budget ran out; each
-  /// distance is then that of the neighbour named, but a nearer one may exist.
+  /// distance is then that of the neighbor named, but a nearer one may exist.
   double completed = 1;
   /// The id of the device, or the list of devices, that did the work.
   std::string device;
@@ -63,10 +63,10 @@ struct MatrixProfile {
 /// The matrix profile of `a` (Yeh et al., "Matrix Profile I", 2016): for each of its
 /// `a.size() - window + 1` windows, the nearest other window.
 ///
-/// - A window that holds NaN or infinity has no neighbour and is nobody's neighbour.
+/// - A window that holds NaN or infinity has no neighbor and is nobody's neighbor.
 /// - A window is constant when all its values are equal. Normalised, it is at distance 0 from
 ///   another constant window and sqrt(window) from any other.
-/// - The distance is that of the neighbour named, and no window is nearer by more than 1e-6 (for
+/// - The distance is that of the neighbor named, and no window is nearer by more than 1e-6 (for
 ///   plain distance, by more than 1e-6 of the distance, so exact repeats give 0).
 /// - A device gives the same bytes on every run, for any number of threads.
 ///

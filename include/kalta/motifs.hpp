@@ -38,7 +38,7 @@ struct Motif {
 /// window.
 ///
 /// - Any two occurrences, of one motif or of two, start more than half a window apart, and more
-///   than the profile's exclusion. A window whose neighbour is nearer than that starts no motif.
+///   than the profile's exclusion. A window whose neighbor is nearer than that starts no motif.
 /// - No occurrence holds a gap, or has over half its values in one stuck run: a run of equal values
 ///   that is at least a window long.
 ///

@@ -1,9 +1,9 @@
 #pragma once
 
 // Series of several channels that were recorded together (Yeh et al., "Matrix Profile VI", 2017).
-// All of this runs on the CPU only, and throws DeviceUnavailable for any other device but "auto".
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <span>
 #include <vector>
@@ -28,6 +28,8 @@ struct MultichannelOptions {
   /// Take the channels in which two windows differ most, not least. An anomaly in a few channels
   /// of many shows only this way.
   bool discords = false;
+  /// As in MatrixProfileOptions.
+  std::filesystem::path checkpoint;
 };
 
 struct MultichannelProfile {
@@ -42,17 +44,23 @@ struct MultichannelProfile {
 
 /// The self-join of `channels`, for each number of them. A channel's distances follow the rules and
 /// the tolerance of matrix_profile, and are infinite for a window with a gap in that channel. The
-/// result is the same for any number of threads.
+/// result is the same on every device.
 ///
 /// Time grows with the square of the length. Throws InvalidArgument if the channels differ in
-/// length or are more than 1024, if a value is beyond 1e280, or if the window leaves no two windows
-/// to compare.
+/// length or are more than 1024, and as matrix_profile does.
 KALTA_API MultichannelProfile multichannel_profile(const BatchView& channels, std::int64_t window,
                                                    const MultichannelOptions& options = {},
                                                    const Execution& execution = {});
 
+/// The AB-join: for each window of `channels`, the nearest of `others`, which has the same
+/// channels.
+KALTA_API MultichannelProfile multichannel_profile(const BatchView& channels, std::int64_t window,
+                                                   const BatchView& others,
+                                                   const MultichannelOptions& options = {},
+                                                   const Execution& execution = {});
+
 /// The `dimensions` channels that give the window at `start` its distance in that profile, in the
-/// order in which they were taken; none if it has no neighbour.
+/// order in which they were taken; none if it has no neighbor.
 KALTA_API std::vector<std::int64_t> subspace(const BatchView& channels,
                                              const MultichannelProfile& profile, std::int64_t start,
                                              std::int64_t dimensions);
@@ -64,8 +72,8 @@ struct MdlOptions {
   std::int64_t bits = 8;
 };
 
-/// For each number of channels, the bits that a window and its neighbour take if the subspace of
-/// one is stored as differences from the other; infinity if there is no neighbour. The least marks
+/// For each number of channels, the bits that a window and its neighbor take if the subspace of
+/// one is stored as differences from the other; infinity if there is no neighbor. The least marks
 /// the natural number of channels of a motif: its minimum description length.
 KALTA_API std::vector<double> mdl(const BatchView& channels, const MultichannelProfile& profile,
                                   const MdlOptions& options = {});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <vector>
 
@@ -22,8 +23,9 @@ struct DistanceProfileOptions {
 /// infinite if the window or the query holds NaN or infinity. Constant windows are treated as in
 /// matrix_profile.
 ///
-/// It takes O(n log m) time, on the CPU only. Throws InvalidArgument if the query is empty or
-/// longer than the series, and DeviceUnavailable for a device that is not the CPU or "auto".
+/// It takes O(n log m) time on the CPU, and O(n m) on a GPU. Distances are rounded to a fine grid,
+/// so that every device gives the same bits. Throws InvalidArgument if the query is empty or longer
+/// than the series, and DeviceUnavailable for a list of devices.
 KALTA_API std::vector<double> distance_profile(SeriesView query, SeriesView series,
                                                const DistanceProfileOptions& options = {},
                                                const Execution& execution = {});
@@ -40,6 +42,8 @@ struct SearchOptions {
   /// Use dynamic time warping, which may pair values up to this many positions apart (a Sakoe-Chiba
   /// band). The distance is the root of the least sum of squares, so a band of 0 is Euclidean.
   std::int64_t band = 0;
+  /// As in MatrixProfileOptions.
+  std::filesystem::path checkpoint;
 };
 
 /// A window that resembles a query.
@@ -57,7 +61,7 @@ struct Match {
 ///
 /// The search with warping is exact too: lower bounds (Rakthanmanon et al., "Searching and Mining
 /// Trillions of Time Series Subsequences", 2012) only spare it windows that cannot match. At worst
-/// it takes O(n * m * band) time. It runs on the CPU only, and throws as distance_profile does, or
+/// it takes O(n * m * band) time. It throws as distance_profile does, or
 /// if the query holds a gap or an option is negative.
 KALTA_API std::vector<Match> search(const BatchView& query, const BatchView& series,
                                     const SearchOptions& options = {},

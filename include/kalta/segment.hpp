@@ -22,7 +22,7 @@ struct SegmentOptions {
 };
 
 struct Segmentation {
-  /// For each window, the arcs from windows to their neighbours that pass over it, as a share of
+  /// For each window, the arcs from windows to their neighbors that pass over it, as a share of
   /// those that chance would give, and at most 1. It is 1 within the margin of each end.
   std::vector<double> curve;
   /// Where the behaviour changes: the lowest points of the curve, the lowest first.
@@ -32,8 +32,8 @@ struct Segmentation {
 };
 
 /// Divides a series into regimes, from its self-join (Gharghabi et al., "Matrix Profile VIII",
-/// 2017: FLUSS). Windows find their neighbours within their own regime, so few arcs cross a
-/// boundary. Windows without a neighbour are left out, so a gap is no boundary. Ties go to the
+/// 2017: FLUSS). Windows find their neighbors within their own regime, so few arcs cross a
+/// boundary. Windows without a neighbor are left out, so a gap is no boundary. Ties go to the
 /// earlier window.
 ///
 /// It takes O(n log n) time. Throws InvalidArgument if the profile is not a self-join, `regimes` is

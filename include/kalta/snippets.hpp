@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <vector>
 
@@ -18,6 +19,8 @@ struct SnippetOptions {
   /// snippet; half of that lets a snippet stand for its pattern at any phase.
   std::optional<std::int64_t> subwindow;
   MpdistOptions mpdist;
+  /// As in MatrixProfileOptions.
+  std::filesystem::path checkpoint;
 };
 
 /// A stretch that is typical of much of a series.
@@ -44,8 +47,8 @@ struct Snippets {
 /// one that lowers the area most; ties go to the earlier.
 ///
 /// Time grows with the square of the length, and memory in proportion to it beyond a cache of 512
-/// MB. It runs on the CPU only. Throws InvalidArgument if the window is over half the series, or an
-/// option is out of range, and DeviceUnavailable for a device that is not the CPU or "auto".
+/// MB. Throws InvalidArgument if the window is over half the series, or an
+/// option is out of range, and DeviceUnavailable for a list of devices.
 KALTA_API Snippets snippets(SeriesView series, std::int64_t window,
                             const SnippetOptions& options = {}, const Execution& execution = {});
 

@@ -22,8 +22,8 @@ struct StreamingOptions {
   std::optional<std::int64_t> history;
 };
 
-/// The neighbours of consecutive windows of a stream. Positions count from the first point that was
-/// ever appended. Where there is no neighbour, the distance is infinite and the index is -1.
+/// The neighbors of consecutive windows of a stream. Positions count from the first point that was
+/// ever appended. Where there is no neighbor, the distance is infinite and the index is -1.
 struct StreamNeighbors {
   /// The position of the first of the windows.
   std::int64_t start = 0;
@@ -47,8 +47,9 @@ struct StreamState {
 ///
 /// However long it has run and however the points were grouped, it is the matrix_profile of the
 /// points in its history, with the same rules and the same tolerance. A point takes time in
-/// proportion to the history. It runs on the CPU only: its methods throw DeviceUnavailable for any
-/// other device but "auto". One thread may use it at a time.
+/// proportion to the history. The device of an Execution takes each append of 4,096 windows or
+/// more, and each join of the whole history. A smaller append takes one step along each diagonal,
+/// on the host. One thread may use it at a time.
 class KALTA_API StreamingProfile {
  public:
   /// Throws InvalidArgument if the window is under 3, an option is out of range, or the history is
@@ -60,11 +61,12 @@ class KALTA_API StreamingProfile {
   StreamingProfile& operator=(StreamingProfile&&) noexcept;
   ~StreamingProfile();
 
-  /// Adds points, and returns the left neighbour of each window that they complete: the nearest
+  /// Adds points, and returns the left neighbor of each window that they complete: the nearest
   /// earlier window that was in the history when it arrived. NaN and infinity mark gaps.
   ///
   /// Many points at once take less time each, and use several threads. If it is cancelled, size()
-  /// tells how many went in. Throws InvalidArgument, and adds nothing, for a value beyond 1e280.
+  /// tells how many went in. Throws InvalidArgument, and adds nothing, for values that
+  /// matrix_profile would refuse.
   StreamNeighbors append(SeriesView values, const Execution& execution = {});
 
   [[nodiscard]] std::int64_t window() const noexcept;
@@ -78,11 +80,11 @@ class KALTA_API StreamingProfile {
   [[nodiscard]] std::vector<double> values() const;
   [[nodiscard]] StreamState state() const;
 
-  /// What append returned for each window in the history. The neighbour may since have left it.
+  /// What append returned for each window in the history. The neighbor may since have left it.
   [[nodiscard]] StreamNeighbors left() const;
   /// The k nearest later windows of each window in the history, row by row.
   [[nodiscard]] StreamNeighbors right(const Execution& execution = {});
-  /// The k nearest windows of each, row by row. Those whose neighbour has left the history are
+  /// The k nearest windows of each, row by row. Those whose neighbor has left the history are
   /// searched again now.
   [[nodiscard]] StreamNeighbors nearest(const Execution& execution = {});
   /// Each is one array of nearest(), and copies half as much.

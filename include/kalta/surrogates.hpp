@@ -35,7 +35,7 @@ struct SurrogateOptions {
 
 /// `count` random series of the same length as `series`. Each depends on the seed and its place in
 /// the list, not on `count` or the number of threads. NaN and infinity stay where they are, and the
-/// values on either side of such a gap count as neighbours.
+/// values on either side of such a gap count as neighbors.
 ///
 /// An IAAFT iteration takes O(n log n) time for any length n. Surrogates are made on the CPU, so a
 /// device that has no part of it is refused. Throws InvalidArgument if there is no finite value, or

@@ -53,7 +53,7 @@ struct KALTA_API TimeOrder {
 /// the parts of the table differ in length.
 KALTA_API std::vector<TimeOrder> time_orders(const Table& table, bool by_id = false);
 
-/// Turns a profile of the values with gaps into one with a window for each position. Its neighbours
+/// Turns a profile of the values with gaps into one with a window for each position. Its neighbors
 /// are in `other`, which for a self-join is `own`.
 KALTA_API void close_gaps(MatrixProfile& profile, const TimeOrder& own, const TimeOrder& other);
 

@@ -98,6 +98,16 @@ inline Array<double> to_array(Matrix matrix) {
   return to_array(std::move(matrix.values), {matrix.rows, matrix.columns});
 }
 
+/// A result's fields, as in named("start", start, "distance", distance).
+inline nb::dict named() { return {}; }
+
+template <class Value, class... Rest>
+nb::dict named(const char* name, Value&& value, Rest&&... rest) {
+  nb::dict fields = named(std::forward<Rest>(rest)...);
+  fields[name] = std::forward<Value>(value);
+  return fields;
+}
+
 /// A file's text may be in any encoding.
 inline nb::object text_of(const std::string& bytes) {
   return nb::steal(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));

@@ -88,8 +88,8 @@ KALTA_BINDINGS(regularization, m) {
     Groups groups = job.run([&](const Execution& e) {
       return group_by(keys, values, aggregation_named(aggregation), e);
     });
-    return nb::make_tuple(to_array(std::move(groups.values)), to_array(std::move(groups.first)),
-                          to_array(std::move(groups.labels)));
+    return named("values", to_array(std::move(groups.values)), "first",
+                 to_array(std::move(groups.first)), "labels", to_array(std::move(groups.labels)));
   });
 }
 

@@ -21,24 +21,14 @@ std::vector<T> copy_of(const Dense<T>& array) {
   return {array.data(), array.data() + array.size()};
 }
 
-template <class Item>
-nb::tuple starts_and_distances(const std::vector<Item>& items) {
-  return nb::make_tuple(column(items, &Item::start), column(items, &Item::distance));
+nb::dict neighbor_fields(StreamNeighbors&& found) {
+  return named("start", found.start, "distance", to_array(std::move(found.distance)), "index",
+               to_array(std::move(found.index)));
 }
 
-nb::tuple columns_of(const std::vector<Discord>& found) {
-  return nb::make_tuple(column(found, &Discord::start), column(found, &Discord::distance),
-                        column(found, &Discord::neighbor));
-}
-
-nb::tuple tuple_of(StreamNeighbors&& found) {
-  return nb::make_tuple(found.start, to_array(std::move(found.distance)),
-                        to_array(std::move(found.index)));
-}
-
-nb::tuple tuple_of(Segmentation&& found) {
-  return nb::make_tuple(to_array(std::move(found.curve)), to_array(std::move(found.boundaries)),
-                        found.start);
+nb::dict segment_fields(Segmentation&& found) {
+  return named("curve", to_array(std::move(found.curve)), "boundaries",
+               to_array(std::move(found.boundaries)), "start", found.start);
 }
 
 nb::list list_of(std::vector<MatrixProfile>&& profiles) {
@@ -62,13 +52,13 @@ void bind_search(nb::module_& m) {
               [&](const Execution& e) { return distance_profile(query, series, {normalize}, e); }));
         });
 
-  m.def("search",
-        [](const Many& query, const Many& series, std::int64_t top, std::optional<double> radius,
-           OptionalInteger exclusion, bool normalize, std::int64_t band, const Job& job) {
-          return starts_and_distances(job.run([&](const Execution& e) {
-            return search(query, series, {top, radius, exclusion, normalize, band}, e);
-          }));
-        });
+  m.def("search", [](const Many& query, const Many& series, std::int64_t top,
+                     std::optional<double> radius, OptionalInteger exclusion, bool normalize,
+                     std::int64_t band, const nb::bytes& checkpoint, const Job& job) {
+    const SearchOptions options{top, radius, exclusion, normalize, band, checkpoint.c_str()};
+    return starts_and_distances(
+        job.run([&](const Execution& e) { return search(query, series, options, e); }));
+  });
 }
 
 // kalta.StreamingProfile lets one thread in at a time.
@@ -92,24 +82,25 @@ void bind_streaming(nb::module_& m) {
       .def("state",
            [](const StreamingProfile& self) {
              StreamState state = self.state();
-             return nb::make_tuple(state.origin, to_array(std::move(state.values)),
-                                   tuple_of(std::move(state.left)));
+             return named("origin", state.origin, "values", to_array(std::move(state.values)),
+                          "left", neighbor_fields(std::move(state.left)));
            })
       .def("append",
            [](StreamingProfile& self, SeriesView values, const Job& job) {
-             return tuple_of(job.run([&](const Execution& e) { return self.append(values, e); }));
+             return neighbor_fields(
+                 job.run([&](const Execution& e) { return self.append(values, e); }));
            })
       .def("size", &StreamingProfile::size)
       .def("start", &StreamingProfile::start)
       .def("values", [](const StreamingProfile& self) { return to_array(self.values()); })
-      .def("left", [](const StreamingProfile& self) { return tuple_of(self.left()); })
+      .def("left", [](const StreamingProfile& self) { return neighbor_fields(self.left()); })
       .def("right",
            [](StreamingProfile& self, const Job& job) {
-             return tuple_of(job.run([&](const Execution& e) { return self.right(e); }));
+             return neighbor_fields(job.run([&](const Execution& e) { return self.right(e); }));
            })
       .def("nearest",
            [](StreamingProfile& self, const Job& job) {
-             return tuple_of(job.run([&](const Execution& e) { return self.nearest(e); }));
+             return neighbor_fields(job.run([&](const Execution& e) { return self.nearest(e); }));
            })
       .def("distance",
            [](StreamingProfile& self, const Job& job) {
@@ -125,18 +116,20 @@ void bind_streaming(nb::module_& m) {
            })
       .def("segment", [](StreamingProfile& self, std::int64_t regimes, OptionalInteger margin,
                          double threshold, const Job& job) {
-        return tuple_of(job.run([&](const Execution& e) {
+        return segment_fields(job.run([&](const Execution& e) {
           return segment(self, {regimes, margin, threshold}, e);
         }));
       });
 }
 
 void bind_structure(nb::module_& m) {
-  m.def("segment", [](nb::handle given, std::int64_t regimes, OptionalInteger margin,
-                      double threshold) {
-    const MatrixProfile profile = profile_of(given);
-    return tuple_of(without_gil([&] { return segment(profile, {regimes, margin, threshold}); }));
-  });
+  m.def("segment",
+        [](nb::handle given, std::int64_t regimes, OptionalInteger margin, double threshold) {
+          const MatrixProfile profile = profile_of(given);
+          return segment_fields(without_gil([&] {
+            return segment(profile, {regimes, margin, threshold});
+          }));
+        });
 
   using Indices = nb::ndarray<const std::int64_t, nb::c_contig, nb::device::cpu>;
   m.def("chains", [](const Indices& left, const Indices& right, std::int64_t k) {
@@ -147,7 +140,7 @@ void bind_structure(nb::module_& m) {
       links.insert(links.end(), chain.begin(), chain.end());
       lengths.push_back(std::ssize(chain));
     }
-    return nb::make_tuple(to_array(std::move(links)), to_array(std::move(lengths)));
+    return named("start", to_array(std::move(links)), "length", to_array(std::move(lengths)));
   });
 
   m.def("anchored_chain",
@@ -169,7 +162,7 @@ void bind_structure(nb::module_& m) {
       return pan_discords(series, windows, {top, normalize, exclusion}, e);
     });
     nb::list all;
-    for (const std::vector<Discord>& of_one_length : found) all.append(columns_of(of_one_length));
+    for (const std::vector<Discord>& of_one_length : found) all.append(fields_of(of_one_length));
     return all;
   });
 }
@@ -184,32 +177,38 @@ void bind_summaries(nb::module_& m) {
 
   m.def("snippets", [](SeriesView series, std::int64_t window, std::int64_t top,
                        OptionalInteger subwindow, double share, OptionalInteger rank,
-                       bool normalize, const Job& job) {
-    Snippets found = job.run([&](const Execution& e) {
-      return snippets(series, window, {top, subwindow, {share, rank, normalize}}, e);
-    });
+                       bool normalize, const nb::bytes& checkpoint, const Job& job) {
+    const SnippetOptions options{top, subwindow, {share, rank, normalize}, checkpoint.c_str()};
+    Snippets found =
+        job.run([&](const Execution& e) { return snippets(series, window, options, e); });
     nb::list distances;
     for (Snippet& one : found.snippets) distances.append(to_array(std::move(one.distance)));
-    return nb::make_tuple(
-        column(found.snippets, &Snippet::start), column(found.snippets, &Snippet::fraction),
-        column(found.snippets, &Snippet::area), distances, to_array(std::move(found.nearest)));
+    return named("start", column(found.snippets, &Snippet::start), "fraction",
+                 column(found.snippets, &Snippet::fraction), "area",
+                 column(found.snippets, &Snippet::area), "distance", distances, "nearest",
+                 to_array(std::move(found.nearest)));
   });
 
   m.def("consensus_motif",
         [](const Many& series, std::int64_t window, bool normalize, const Job& job) {
           const ConsensusMotif found = job.run(
               [&](const Execution& e) { return consensus_motif(series, window, {normalize}, e); });
-          return nb::make_tuple(found.series, found.radius, starts_and_distances(found.matches));
+          return named("series", found.series, "radius", found.radius, "matches",
+                       starts_and_distances(found.matches));
         });
 }
 
 void bind_multichannel(nb::module_& m) {
   m.def("multichannel_profile",
-        [](const Many& channels, std::int64_t window, bool normalize, OptionalInteger exclusion,
-           bool skip_constant, const Integers& include, bool discords, const Job& job) {
-          const MultichannelOptions options{normalize, exclusion, skip_constant, include, discords};
+        [](const Many& channels, std::int64_t window, const std::optional<Many>& others,
+           bool normalize, OptionalInteger exclusion, bool skip_constant, const Integers& include,
+           bool discords, const nb::bytes& checkpoint, const Job& job) {
+          const MultichannelOptions options{normalize, exclusion, skip_constant,
+                                            include,   discords,  checkpoint.c_str()};
           return list_of(job.run([&](const Execution& e) {
-            return multichannel_profile(channels, window, options, e).profiles;
+            return (others ? multichannel_profile(channels, window, *others, options, e)
+                           : multichannel_profile(channels, window, options, e))
+                .profiles;
           }));
         });
 
@@ -233,8 +232,9 @@ void bind_multichannel(nb::module_& m) {
           });
           nb::list all;
           for (MultichannelMotif& motif : found) {
-            all.append(nb::make_tuple(starts_and_distances(motif.occurrences), motif.radius,
-                                      to_array(std::move(motif.channels))));
+            const nb::dict fields = fields_of(motif);
+            fields["channels"] = to_array(std::move(motif.channels));
+            all.append(fields);
           }
           return all;
         });
@@ -249,8 +249,9 @@ void bind_multichannel(nb::module_& m) {
           for (const MultichannelDiscord& discord : found) {
             subspaces.insert(subspaces.end(), discord.channels.begin(), discord.channels.end());
           }
-          return nb::make_tuple(columns_of({found.begin(), found.end()}),
-                                to_array(std::move(subspaces), {std::ssize(found), dimensions}));
+          nb::dict fields = fields_of(std::vector<Discord>(found.begin(), found.end()));
+          fields["channels"] = to_array(std::move(subspaces), {std::ssize(found), dimensions});
+          return fields;
         });
 }
 

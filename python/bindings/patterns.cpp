@@ -14,8 +14,7 @@ KALTA_BINDINGS(patterns, m) {
     });
     nb::list all;
     for (const Motif& motif : found) {
-      all.append(nb::make_tuple(column(motif.occurrences, &Occurrence::start),
-                                column(motif.occurrences, &Occurrence::distance), motif.radius));
+      all.append(fields_of(motif));
     }
     return all;
   });
@@ -23,13 +22,12 @@ KALTA_BINDINGS(patterns, m) {
   m.def("discords", [](nb::handle given, std::int64_t top) {
     const MatrixProfile profile = profile_of(given);
     const std::vector<Discord> found = without_gil([&] { return discords(profile, {.top = top}); });
-    return nb::make_tuple(column(found, &Discord::start), column(found, &Discord::distance),
-                          column(found, &Discord::neighbor));
+    return fields_of(found);
   });
 
   m.def("choose_window", [](SeriesView series) {
     const WindowChoice choice = without_gil([&] { return choose_window(series); });
-    return nb::make_tuple(choice.window, choice.period);
+    return named("window", choice.window, "period", choice.period);
   });
 }
 

@@ -91,7 +91,7 @@ KALTA_BINDINGS(profile, m) {
     MutualProfiles both = job.run([&](const Execution& execution) {
       return mutual_profiles(a, window, b, offset, options, execution);
     });
-    return nb::make_tuple(fields_of(std::move(both.a)), fields_of(std::move(both.b)));
+    return named("a", fields_of(std::move(both.a)), "b", fields_of(std::move(both.b)));
   });
 }
 

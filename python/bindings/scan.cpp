@@ -12,16 +12,17 @@ std::optional<Seconds> duration_of(std::optional<double> seconds) {
   return seconds ? std::optional(Seconds(*seconds)) : std::nullopt;
 }
 
-nb::tuple fields_of(const Stretch& rows) {
-  return nb::make_tuple(rows.start, rows.length, rows.earliest, rows.latest);
+nb::dict fields_of(const Stretch& rows) {
+  return named("start", rows.start, "length", rows.length, "earliest", rows.earliest, "latest",
+               rows.latest);
 }
 
 // The keys are the fields of the classes in kalta._scan.
 nb::dict fields_of(const Anomaly& anomaly, const nb::list& channels) {
   nb::list contributors;
   for (const Contributor& each : anomaly.contributors) {
-    contributors.append(
-        nb::make_tuple(channels[each.channel], each.share, each.expected, each.observed));
+    contributors.append(named("channel", channels[each.channel], "share", each.share, "expected",
+                              each.expected, "observed", each.observed));
   }
   nb::dict fields;
   fields["rows"] = fields_of(anomaly.rows);
@@ -44,15 +45,17 @@ nb::dict fields_of(ScanResult result) {
   for (const ScanMotif& item : result.motifs) {
     nb::list occurrences;
     for (const Stretch& rows : item.occurrences) occurrences.append(fields_of(rows));
-    motifs.append(
-        nb::make_tuple(occurrences, channels[item.channel], item.correlation, item.p_value));
+    motifs.append(named("occurrences", occurrences, "channel", channels[item.channel],
+                        "correlation", item.correlation, "p_value", item.p_value));
   }
   nb::list changes;
   for (const RegimeChange& item : result.regime_changes)
-    changes.append(nb::make_tuple(item.row, channels[item.channel], item.strength, item.kind));
+    changes.append(named("start", item.row, "channel", channels[item.channel], "strength",
+                         item.strength, "kind", item.kind));
   nb::list ranking;
   for (const ChannelRank& item : result.ranking)
-    ranking.append(nb::make_tuple(channels[item.channel], item.score, item.significant));
+    ranking.append(named("channel", channels[item.channel], "score", item.score, "significant",
+                         item.significant));
 
   nb::dict fields;
   fields["window"] = result.window;

@@ -97,6 +97,12 @@ from kalta._surrogates import surrogates as surrogates
 from kalta._table import ColumnRole as ColumnRole
 from kalta._table import Guess as Guess
 from kalta._table import Table as Table
+from kalta._tallies import MatrixSummary as MatrixSummary
+from kalta._tallies import NeighborCounts as NeighborCounts
+from kalta._tallies import SumProfile as SumProfile
+from kalta._tallies import matrix_summary as matrix_summary
+from kalta._tallies import neighbor_counts as neighbor_counts
+from kalta._tallies import sum_profile as sum_profile
 from kalta._watch import Watch as Watch
 from kalta._watch import WatchEvent as WatchEvent
 

@@ -62,3 +62,7 @@ def as_path(value: Any, name: str) -> bytes:
     if not path or b"\0" in path:
         raise InvalidArgument(f"{name} is {value!r}; use the name of a file")
     return path
+
+
+def as_checkpoint(checkpoint: str | os.PathLike[str] | None) -> bytes:
+    return b"" if checkpoint is None else as_path(checkpoint, "checkpoint")

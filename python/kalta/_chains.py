@@ -66,10 +66,10 @@ def _links(profile: MatrixProfile) -> tuple[Integers, Integers, int]:
 def chains(profile: MatrixProfile) -> Chains:
     """Every chain of two or more windows, from a profile computed with `left_right=True`.
 
-    In a chain each window is the left neighbour of the next, and the next is its right neighbour.
+    In a chain each window is the left neighbor of the next, and the next is its right neighbor.
     """
-    start, length = core.chains(*_links(profile))
-    return Chains(length, start, len(profile.index), profile.time)
+    found = core.chains(*_links(profile))
+    return Chains(found["length"], found["start"], len(profile.index), profile.time)
 
 
 def anchored_chain(profile: MatrixProfile, start: int) -> Integers:

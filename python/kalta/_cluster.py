@@ -1,29 +1,27 @@
 """Spreads one join over a Dask cluster.
 
 The windows of each series are cut into blocks, and a tile is the join of two blocks. A tile carries
-its own data, and its neighbours are merged on the client as they arrive. So workers hold nothing
+its own data, and its answer is merged on the client as it arrives. So workers hold nothing
 that is not in flight, and Dask runs the tiles of a lost worker again.
 """
 
 from __future__ import annotations
 
 import contextlib
-import functools
 import itertools
 import math
 import uuid
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from kalta._arguments import as_int
-from kalta._core import profile as core
 from kalta._devices import Device, DeviceLike, device_id, list_devices
 from kalta._errors import InvalidArgument
-from kalta._input import Floats, Integers, Values
-from kalta._job import Progress, job, progress_callback
+from kalta._input import Values
+from kalta._job import Progress, progress_callback
 from kalta._result import optional_import
 
 # In windows. A smaller tile costs Dask more than it costs Kalta. The largest take a minute or two,
@@ -52,7 +50,7 @@ class Tile:
 
 @dataclass(frozen=True)
 class Join:
-    """The arguments of a matrix profile. Without `b` it is a self-join."""
+    """The arguments of a join. Without `b` it is a self-join."""
 
     a: Values
     b: Values | None
@@ -100,96 +98,27 @@ class Join:
         tiles += [Tile(i, i, is_diagonal=True) for i in rows]
         return [t for t in tiles if t.columns[-1] - t.rows[0] > (self.exclusion or 0)]
 
+
+class Reduction(Protocol):
+    """What is kept of a join's pairs."""
+
+    join: Join
+
+    def can_be_cut(self) -> bool:
+        """False for options that the library will refuse."""
+
+    def run_whole(self) -> Fields:
+        """Here, on one thread."""
+
     def task(self, tile: Tile, device: str | None, threads: int) -> Callable[[], list[Fields]]:
-        """What a worker runs: the neighbours of the rows, then of a self-join's columns."""
-        rows, columns = self.stretch(self.a, tile.rows), self.stretch(self.second, tile.columns)
-        options = {**self.options, "exclusion": self.exclusion}
-        if tile.is_diagonal:
-            return Join(rows, None, self.window, options).whole(device, threads)
-        part = Join(rows, columns, self.window, {**options, "left_right": False})
-        if self.exclusion is None:
-            return part.whole(device, threads)
-        offset, directions = tile.columns.start - tile.rows.start, 2 if self.b is None else 1
-        return functools.partial(_run_mutual, part, offset, directions, device, threads)
+        """What a worker runs."""
 
-    def whole(self, device: str | None, threads: int) -> Callable[[], list[Fields]]:
-        return functools.partial(_run_whole, self, device, threads)
-
-
-def _run_whole(join: Join, device: str | None, threads: int) -> list[Fields]:
-    return [core.matrix_profile(join.a, join.window, join.b, join.options, job(device, threads))]
-
-
-def _run_mutual(
-    join: Join, offset: int, directions: int, device: str | None, threads: int
-) -> list[Fields]:
-    where = job(device, threads)
-    both = core.mutual_profiles(join.a, join.window, join.second, offset, join.options, where)
-    return list(both[:directions])
-
-
-class Nearest:
-    """The k nearest neighbours so far. A tie goes to the earlier one, whichever arrives first."""
-
-    def __init__(self, windows: int, k: int) -> None:
-        self.distance = np.full((windows, k), np.inf)
-        self.index = np.full((windows, k), -1, np.int64)
-
-    def merge(self, windows: range, distance: Floats, index: Integers, first: int) -> None:
-        """Takes in neighbours of `windows`, whose positions count from `first`."""
-        own_distance = self.distance[windows.start : windows.stop]
-        own_index = self.index[windows.start : windows.stop]
-        distance = distance.reshape(own_distance.shape)
-        index = np.where(index < 0, -1, index + first).reshape(own_index.shape)
-        # As unsigned numbers, -1 comes after every position.
-        if own_index.shape[1] == 1:
-            is_earlier = index.view(np.uint64) < own_index.view(np.uint64)
-            wins = (distance < own_distance) | ((distance == own_distance) & is_earlier)
-            np.copyto(own_distance, distance, where=wins)
-            np.copyto(own_index, index, where=wins)
-        else:
-            distance, index = np.hstack([own_distance, distance]), np.hstack([own_index, index])
-            best = np.lexsort((index.view(np.uint64), distance))[:, : own_index.shape[1]]
-            own_distance[:] = np.take_along_axis(distance, best, axis=1)
-            own_index[:] = np.take_along_axis(index, best, axis=1)
-
-
-class Merger:
-    """Puts the answers of tiles together."""
-
-    def __init__(self, join: Join) -> None:
-        self.join = join
-        self.devices: set[str] = set()
-        prefixes = ["", "left_", "right_"] if join.options["left_right"] else [""]
-        self.nearest = {prefix: Nearest(join.shape[0], join.options["k"]) for prefix in prefixes}
+    def start(self) -> None: ...
 
     def add(self, tile: Tile, answer: list[Fields]) -> None:
-        self.devices.update(answer[0]["device"].split(","))
-        if tile.is_diagonal:
-            for prefix, nearest in self.nearest.items():
-                distance, index = answer[0][f"{prefix}distance"], answer[0][f"{prefix}index"]
-                nearest.merge(tile.rows, distance, index, tile.rows.start)
-            return
-        # In a self-join, every column of such a tile is later than every row.
-        directions = [(tile.rows, tile.columns, "right_"), (tile.columns, tile.rows, "left_")]
-        for found, (windows, among, side) in zip(answer, directions, strict=False):
-            for prefix in self.nearest.keys() & {"", side}:
-                self.nearest[prefix].merge(windows, found["distance"], found["index"], among.start)
+        """It is called once for each tile, however often Dask had to run that."""
 
-    def fields(self) -> Fields:
-        k = self.join.options["k"]
-        fields: Fields = {
-            "window": self.join.window,
-            "k": k,
-            "normalize": self.join.options["normalize"],
-            "exclusion": self.join.exclusion,
-            "self_join": self.join.b is None,
-            "device": ",".join(sorted(self.devices)),
-        }
-        for prefix, nearest in self.nearest.items():
-            fields[f"{prefix}distance"] = nearest.distance if k > 1 else nearest.distance[:, 0]
-            fields[f"{prefix}index"] = nearest.index if k > 1 else nearest.index[:, 0]
-        return fields
+    def fields(self) -> Fields: ...
 
 
 def block_size(join: Join, worker_threads: int, all_have_gpus: Callable[[], bool]) -> int:
@@ -198,7 +127,7 @@ def block_size(join: Join, worker_threads: int, all_have_gpus: Callable[[], bool
     if size > LARGEST_CPU_BLOCK:
         size = min(size, LARGEST_GPU_BLOCK if all_have_gpus() else LARGEST_CPU_BLOCK)
     # A tile's answer grows with k, and its overlap with the next with the window.
-    size = min(size, LARGEST_GPU_BLOCK // int(join.options["k"]))
+    size = min(size, LARGEST_GPU_BLOCK // int(join.options.get("k", 1)))
     return max(size, SMALLEST_BLOCK, 4 * join.window)
 
 
@@ -242,20 +171,19 @@ def _as_done(
 
 def _can_be_cut(join: Join) -> bool:
     """False for what the library will refuse, so that it says why in terms of the whole job."""
-    is_sided_ab_join = join.options["left_right"] and join.b is not None
-    is_in_range = join.window >= 3 and min(join.shape) > 0 and 1 <= join.options["k"] <= 1024
-    return is_in_range and not is_sided_ab_join and (join.exclusion or 0) >= 0
+    return join.window >= 3 and min(join.shape) > 0 and (join.exclusion or 0) >= 0
 
 
 def run_on_cluster(
-    client: Any, join: Join, device: DeviceLike, threads: int | None, progress: Progress
+    client: Any, reduction: Reduction, device: DeviceLike, threads: int | None, progress: Progress
 ) -> Fields:
-    """The fields of the join's MatrixProfile."""
+    """The fields of the result."""
+    join = reduction.join
     if not isinstance(client, optional_import("distributed", "client").Client):
         raise TypeError(f"client is {client!r}; use a dask.distributed.Client")
     if client.asynchronous:
         raise InvalidArgument("client is asynchronous; use one made with asynchronous=False")
-    if join.options["time_budget"] is not None or join.options["checkpoint"]:
+    if join.options.get("time_budget") is not None or join.options["checkpoint"]:
         raise InvalidArgument("a cluster takes no time_budget or checkpoint; leave out client")
     report = progress_callback(progress) or (lambda _: None)
     # The id means something on the workers alone. Each of their threads runs its own tile.
@@ -266,17 +194,20 @@ def run_on_cluster(
         return all(client.run(_would_use_gpu, where).values())
 
     worker_threads = max(1, sum(client.nthreads().values()))
-    tiles = join.tiles(block_size(join, worker_threads, all_have_gpus)) if _can_be_cut(join) else []
+    can_be_cut = _can_be_cut(join) and reduction.can_be_cut()
+    tiles = join.tiles(block_size(join, worker_threads, all_have_gpus)) if can_be_cut else []
     if not tiles:
         # There is nothing to compare, so this only raises the library's own error.
-        return _run_whole(join, "cpu", 1)[0]
+        return reduction.run_whole()
 
-    merger = Merger(join)
-    tasks = (join.task(tile, where, threads) for tile in tiles)
+    reduction.start()
+    devices: set[str] = set()
+    tasks = (reduction.task(tile, where, threads) for tile in tiles)
     done, total = 0.0, sum(tile.cells for tile in tiles)
     with contextlib.closing(_as_done(client, tasks, 2 * worker_threads)) as answers:
         for count, (position, answer) in enumerate(answers, 1):
-            merger.add(tiles[position], answer)
+            reduction.add(tiles[position], answer)
+            devices.update(answer[0]["device"].split(","))
             done += tiles[position].cells
             report(1.0 if count == len(tiles) else done / total)
-    return merger.fields()
+    return {**reduction.fields(), "device": ",".join(sorted(devices))}

@@ -1,7 +1,8 @@
-"""Series of several channels that were recorded together. All of it runs on the CPU only."""
+"""Series of several channels that were recorded together."""
 
 from __future__ import annotations
 
+import os
 import reprlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kalta._arguments import as_bool, as_int, as_optional_float, as_optional_int
+from kalta._arguments import as_bool, as_checkpoint, as_int, as_optional_float, as_optional_int
 from kalta._core import mining as core
 from kalta._devices import DeviceLike
 from kalta._input import Floats, Integers, Time, Values
@@ -18,7 +19,7 @@ from kalta._ordered import Length
 from kalta._pan import as_integers
 from kalta._profile import MatrixProfile
 from kalta._result import Result, axes, frame, times_at
-from kalta._series import as_channels
+from kalta._series import as_channels, many_series
 from kalta._stretches import highlight
 
 if TYPE_CHECKING:
@@ -120,7 +121,7 @@ class MultichannelMotifs(Result):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MultichannelDiscords(Result):
-    """Windows that are far from even their nearest neighbours, the most distant first."""
+    """Windows that are far from even their nearest neighbors, the most distant first."""
 
     start: Integers
     distance: Floats
@@ -160,32 +161,37 @@ def _checked(profile: object) -> MultichannelProfile:
 def multichannel_profile(
     channels: Any,
     window: Length,
+    others: Any = None,
     *,
     normalize: bool = True,
     exclusion: int | None = None,
     skip_constant: bool = False,
     include: Iterable[int] = (),
     discords: bool = False,
+    checkpoint: str | os.PathLike[str] | None = None,
     device: DeviceLike = None,
     threads: int | None = None,
     progress: Progress = False,
 ) -> MultichannelProfile:
     """The self-join of `channels`, the rows of an array or the columns of a frame (mSTAMP).
 
-    The channels at the positions in `include` come first, whatever their distances. With
+    With `others`, which has the same channels, it is the AB-join: each window gets the nearest of
+    theirs. The channels at the positions in `include` come first, whatever their distances. With
     `discords`, it takes the channels in which two windows differ most, not least: an anomaly in a
-    few channels of many shows only this way.
+    few channels of many shows only this way. A `checkpoint` is as in matrix_profile.
     """
     series, lead = as_channels(channels)
     first, time = as_integers(include, "include"), lead.time
     found = core.multichannel_profile(
         series,
         lead.window(window),
+        None if others is None else as_channels(others, "others", like=many_series(channels))[0],
         as_bool(normalize, "normalize"),
         as_optional_int(exclusion, "exclusion"),
         as_bool(skip_constant, "skip_constant"),
         first,
         as_bool(discords, "discords"),
+        as_checkpoint(checkpoint),
         job(device, threads, progress),
     )
     each = [MatrixProfile(**f, time=times_at(time, slice(len(f["index"])))) for f in found]
@@ -207,7 +213,7 @@ def subspace(channels: Any, profile: MultichannelProfile, start: int, dimensions
 def mdl(
     channels: Any, profile: MultichannelProfile, starts: Iterable[int] = (), *, bits: int = 8
 ) -> Floats:
-    """For each number of channels, the bits that a window and its neighbour take together.
+    """For each number of channels, the bits that a window and its neighbor take together.
 
     The subspace of one is stored as differences from the other, after rounding to `bits`. The least
     marks the natural number of channels of a motif. `starts` has a window for each number of
@@ -246,10 +252,7 @@ def multichannel_motifs(
         as_optional_int(dimensions, "dimensions"),
         job(device, threads, progress),
     )
-    each = [
-        MultichannelMotif(start, distance, within, among, times_at(time, start))
-        for (start, distance), within, among in found
-    ]
+    each = [MultichannelMotif(**fields, time=times_at(time, fields["start"])) for fields in found]
     return MultichannelMotifs(each, profile.window, series, time)
 
 
@@ -263,7 +266,9 @@ def multichannel_discords(
     (series, lead), profile = as_channels(channels), _checked(profile)
     if dimensions is None:
         dimensions = 1 if profile.discords else profile.channels
-    (start, distance, neighbor), among = core.multichannel_discords(
+    found = core.multichannel_discords(
         series, profile, as_int(top, "top"), as_int(dimensions, "dimensions")
     )
-    return MultichannelDiscords(start, distance, neighbor, among, profile.window, series, lead.time)
+    return MultichannelDiscords(
+        **found, window=profile.window, series=series, series_time=lead.time
+    )

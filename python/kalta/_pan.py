@@ -183,8 +183,10 @@ def pan_discords(
         as_optional_int(exclusion, "exclusion"),
         job(device, threads, progress),
     )
-    window = np.repeat(lengths, [len(start) for start, _, _ in found])
-    start, distance, neighbor = map(np.concatenate, zip(*found, strict=True))
+    window = np.repeat(lengths, [len(one["start"]) for one in found])
+    start, distance, neighbor = (
+        np.concatenate([one[name] for one in found]) for name in ("start", "distance", "neighbor")
+    )
     score = distance / np.sqrt(window)
     together = PanDiscords(window, start, distance, score, neighbor, len(values), own.time)
     return together._select(np.argsort(-score, kind="stable"))

@@ -82,7 +82,7 @@ class Motifs(Result):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Discords(Result):
-    """Windows that are far from even their nearest neighbours, the most distant first."""
+    """Windows that are far from even their nearest neighbors, the most distant first."""
 
     start: Integers
     distance: Floats
@@ -149,22 +149,21 @@ def motifs(
         as_optional_float(radius, "radius"),
         job(device, threads, progress),
     )
-    each = [
-        Motif(own.positions(places), apart, within, times_at(own.time, own.positions(places)))
-        for places, apart, within in found
-    ]
+    for fields in found:
+        fields["start"] = own.positions(fields["start"])
+    each = [Motif(**fields, time=times_at(own.time, fields["start"])) for fields in found]
     return Motifs(each, profile.window, own.values, own.time)
 
 
 def discords(profile: MatrixProfile, *, top: int = 3) -> Discords:
     """At most `top` unusual windows: each is the most distant that overlaps none before it.
 
-    A window with no neighbour, such as one that holds a gap, is never a discord. If the profile
-    has k neighbours a window, the k-th counts, so what happens fewer than k + 1 times stands out.
+    A window with no neighbor, such as one that holds a gap, is never a discord. If the profile
+    has k neighbors a window, the k-th counts, so what happens fewer than k + 1 times stands out.
     """
-    start, distance, neighbor = core.discords(as_profile(profile), as_int(top, "top"))
-    time = times_at(profile.time, start)
-    return Discords(start, distance, neighbor, profile.window, profile, time)
+    found = core.discords(as_profile(profile), as_int(top, "top"))
+    time = times_at(profile.time, found["start"])
+    return Discords(**found, window=profile.window, profile=profile, time=time)
 
 
 def choose_window(series: SeriesLike) -> WindowChoice:
@@ -173,4 +172,4 @@ def choose_window(series: SeriesLike) -> WindowChoice:
     Without a period, it is the lag at which the series has forgotten its past, kept between 32 and
     256 samples and to a tenth of the series.
     """
-    return WindowChoice(*core.choose_window(one_series(series).with_gaps()))
+    return WindowChoice(**core.choose_window(one_series(series).with_gaps()))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from kalta._arguments import as_bool, as_int, as_optional_float, as_optional_int, as_path
+from kalta._arguments import as_bool, as_checkpoint, as_int, as_optional_float, as_optional_int
 from kalta._core import profile as core
 from kalta._devices import DeviceLike
 from kalta._errors import InvalidArgument
@@ -28,15 +28,15 @@ ARRAYS = ("distance", "index", "left_distance", "left_index", "right_distance", 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MatrixProfile(Result):
-    """Each window's nearest neighbours. Window i is the values from position i on.
+    """Each window's nearest neighbors. Window i is the values from position i on.
 
     The arrays have the shape (windows,), or (windows, k) with the nearest first if k is over 1.
     """
 
     distance: Floats
-    """The distance to the neighbour, or infinity where there is none."""
+    """The distance to the neighbor, or infinity where there is none."""
     index: Integers
-    """The position of the neighbour, or -1."""
+    """The position of the neighbor, or -1."""
     window: int
     k: int = 1
     normalize: bool = True
@@ -103,7 +103,7 @@ def _options(
         "left_right": as_bool(left_right, "left_right"),
         "skip_constant": as_bool(skip_constant, "skip_constant"),
         "time_budget": as_optional_float(time_budget, "time_budget"),
-        "checkpoint": b"" if checkpoint is None else as_path(checkpoint, "checkpoint"),
+        "checkpoint": as_checkpoint(checkpoint),
     }
 
 
@@ -137,18 +137,18 @@ def matrix_profile(
 ) -> MatrixProfile:
     """For each window of `a`, the nearest other window of `a`, or else the nearest window of `b`.
 
-    A window that holds NaN, infinity or a missing value has no neighbour and is nobody's. When
+    A window that holds NaN, infinity or a missing value has no neighbor and is nobody's. When
     normalised, a constant window is at distance 0 from another and sqrt(window) from any other.
     No window is nearer than the one named by more than 1e-6 (of the distance, if it is plain).
     A series with times is put in their order, in which positions then count, and a window that
-    reaches across a hole in them has no neighbour either.
+    reaches across a hole in them has no neighbor either.
 
     Args:
         a, b: Lists, NumPy arrays, pandas or polars Series, or frames with one column of numbers.
         window: The number of samples in a window, at least 3; or a length of time, such as "1d".
         normalize: Compare shapes, by giving each window mean 0 and standard deviation 1. When
             false, the distance is plain Euclidean.
-        k: How many neighbours each window gets. They may overlap each other.
+        k: How many neighbors each window gets. They may overlap each other.
         exclusion: Windows i and j are not compared when |i - j| <= exclusion. The default is
             ceil(window / 4) for a self-join, and no exclusion with `b`.
         skip_constant: Treat a window whose values are all equal, as a stuck sensor's are, as a gap.
@@ -171,9 +171,10 @@ def matrix_profile(
         fields = core.matrix_profile(first, window, second, options, job(device, threads, progress))
     else:
         from kalta._cluster import Join, run_on_cluster
+        from kalta._cluster_nearest import NearestJoin
 
         fields = run_on_cluster(
-            client, Join(first, second, window, options), device, threads, progress
+            client, NearestJoin(Join(first, second, window, options)), device, threads, progress
         )
     return _result(fields, own, other)
 
@@ -231,7 +232,7 @@ def mutual_profiles(
     """
     first, second = one_series(a, "a", ignore_times), one_series(b, "b", ignore_times)
     warn_of_other_step(first, second)
-    of_a, of_b = core.mutual_profiles(
+    both = core.mutual_profiles(
         first.with_gaps(),
         first.window(window),
         second.with_gaps(),
@@ -239,4 +240,4 @@ def mutual_profiles(
         _options(normalize, k, exclusion, skip_constant),
         job(device, threads, progress),
     )
-    return MutualProfiles(_result(of_a, first, second), _result(of_b, second, first))
+    return MutualProfiles(_result(both["a"], first, second), _result(both["b"], second, first))

@@ -156,14 +156,14 @@ class ScanResult(Result):
         return ax
 
 
-def _located(rows: tuple[int, int, int, int], time: Time) -> tuple[int, int, Any, Any]:
-    start, length, earliest, latest = rows
-    return start, length, times_at(time, earliest), times_at(time, latest)
+def _located(rows: dict[str, int], time: Time) -> tuple[int, int, Any, Any]:
+    first, last = times_at(time, rows["earliest"]), times_at(time, rows["latest"])
+    return rows["start"], rows["length"], first, last
 
 
 def _anomaly(fields: dict[str, Any], time: Time, normal_time: Time) -> Anomaly:
     fields["nearest"] = Stretch(*_located(fields["nearest"], normal_time))
-    fields["contributors"] = [Contributor(*each) for each in fields["contributors"]]
+    fields["contributors"] = [Contributor(**each) for each in fields["contributors"]]
     rows = fields.pop("rows")
     return Anomaly(*_located(rows, time), **fields)
 
@@ -216,11 +216,12 @@ def scan(
     )
     found["anomalies"] = [_anomaly(fields, time, normal_time) for fields in found["anomalies"]]
     found["motifs"] = [
-        ScanMotif([Stretch(*_located(rows, time)) for rows in occurrences], *rest)
-        for occurrences, *rest in found["motifs"]
+        ScanMotif([Stretch(*_located(rows, time)) for rows in fields.pop("occurrences")], **fields)
+        for fields in found["motifs"]
     ]
     found["regime_changes"] = [
-        RegimeChange(row, times_at(time, row), *rest) for row, *rest in found["regime_changes"]
+        RegimeChange(**fields, time=times_at(time, fields["start"]))
+        for fields in found["regime_changes"]
     ]
-    found["ranking"] = [ChannelRank(*fields) for fields in found["ranking"]]
+    found["ranking"] = [ChannelRank(**fields) for fields in found["ranking"]]
     return ScanResult(**found, time=time)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kalta._arguments import as_bool, as_int, as_optional_float, as_optional_int
+from kalta._arguments import as_bool, as_checkpoint, as_int, as_optional_float, as_optional_int
 from kalta._core import mining as core
 from kalta._devices import DeviceLike
 from kalta._errors import InvalidArgument
@@ -91,7 +92,6 @@ def distance_profile(
 
     Each is within 1e-6 of the truth, or with `normalize=False` within 1e-6 of itself. It is
     infinite where the window or the query holds NaN or infinity. Times count as in matrix_profile.
-    It runs on the CPU only.
     """
     own = one_series(series, "series", ignore_times)
     pattern = _whole(one_series(query, "query", ignore_times), own)
@@ -110,6 +110,7 @@ def search(
     exclusion: int | None = None,
     normalize: bool = True,
     band: int = 0,
+    checkpoint: str | os.PathLike[str] | None = None,
     ignore_times: bool = False,
     device: DeviceLike = None,
     threads: int | None = None,
@@ -124,7 +125,7 @@ def search(
     The two may instead have the same channels, as rows of an array or as columns of a frame, which
     are paired by name. The distance is then their mean, and `band` must be 0. Unless `ignore_times`
     is set, rows are put in the order of time, and no match reaches across a hole in it. Each id of
-    a long table is searched. It runs on the CPU only.
+    a long table is searched. A `checkpoint` is as in matrix_profile.
     """
     wanted = one_or_more(query, "query", ignore_times)
     if len({each.id for each in wanted}) > 1:
@@ -134,7 +135,7 @@ def search(
     if not wanted or not channels:
         raise InvalidArgument("query and series need at least one channel each")
     own, window = channels[0], len(wanted[0].values)
-    places, distance = core.search(
+    found = core.search(
         [_whole(each, own) for each in wanted],
         [each.with_gaps() for each in channels],
         2**62 if top is None else as_int(top, "top"),
@@ -142,9 +143,11 @@ def search(
         as_optional_int(exclusion, "exclusion"),
         as_bool(normalize, "normalize"),
         as_int(band, "band"),
+        as_checkpoint(checkpoint),
         job(device, threads, progress),
     )
-    position, values = own.positions(places), [each.values for each in channels]
+    position, distance = own.positions(found["start"]), found["distance"]
+    values = [each.values for each in channels]
     if own.rows is None:
         return Matches(position, distance, window, values, own.time)
     earliest, latest = own.rows[position], own.rows[position + window - 1]

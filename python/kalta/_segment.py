@@ -29,7 +29,7 @@ class Segmentation(Result):
     """The regimes of a series."""
 
     curve: Floats
-    """For each window, the arcs from windows to their neighbours that pass over it, as a share of
+    """For each window, the arcs from windows to their neighbors that pass over it, as a share of
     those that chance would give. It is at most 1, and is 1 within the margin of each end."""
     boundaries: Integers
     """Where the behaviour changes: the lowest points of the curve, the lowest first."""
@@ -68,7 +68,7 @@ def segment(
 ) -> Segmentation:
     """Divides a series into at most `regimes`, from its self-join (FLUSS) or its stream (FLOSS).
 
-    Windows find their neighbours within their own regime, so few arcs cross a boundary. Boundaries
+    Windows find their neighbors within their own regime, so few arcs cross a boundary. Boundaries
     lie below `threshold` on the curve, and at least `margin` points from each other and from the
     ends; the default is 5 windows. A stream uses only the arcs to later windows.
     """
@@ -78,6 +78,6 @@ def segment(
         as_float(threshold, "threshold"),
     )
     if isinstance(profile, StreamingProfile):
-        return Segmentation(*profile._compute(core.Stream.segment, *options))
-    curve, boundaries, start = core.segment(replace(as_profile(profile), **UNREAD), *options)
-    return Segmentation(curve, boundaries, start, profile.time)
+        return Segmentation(**profile._compute(core.Stream.segment, *options))
+    found = core.segment(replace(as_profile(profile), **UNREAD), *options)
+    return Segmentation(**found, curve_time=profile.time)

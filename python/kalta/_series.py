@@ -164,9 +164,11 @@ def one_or_more(data: Any, name: str, ignore_times: bool) -> list[Ordered]:
     return many_series(data, name, ignore_times) if is_many else [one_series(data, name, True)]
 
 
-def as_channels(data: Any, name: str = "channels") -> tuple[list[Values], Ordered]:
-    """Series that run side by side, cut at their holes, and the first of them."""
-    series = many_series(data, name)
+def as_channels(
+    data: Any, name: str = "channels", like: Sequence[Ordered] = ()
+) -> tuple[list[Values], Ordered]:
+    """Series that run side by side, cut at their holes, and the first. They pair with `like`."""
+    series = paired(like, many_series(data, name), name)
     for each in series:
         if each.id != series[0].id and not np.array_equal(each.time, series[0].time):
             raise InvalidArgument(

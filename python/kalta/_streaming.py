@@ -37,14 +37,14 @@ def _as_points(values: SeriesLike) -> Values:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class StreamNeighbors(Result):
-    """The neighbours of consecutive windows. Positions count from the stream's first point."""
+    """The neighbors of consecutive windows. Positions count from the stream's first point."""
 
     start: int
     """The position of the first of the windows."""
     distance: Floats
-    """Infinity where there is no neighbour."""
+    """Infinity where there is no neighbor."""
     index: Integers
-    """The position of the neighbour, or -1."""
+    """The position of the neighbor, or -1."""
 
     def __len__(self) -> int:
         return len(self.index)
@@ -67,7 +67,8 @@ class StreamingProfile:
 
     However long it has run, it is the matrix_profile of the points in its history: all of them, or
     the latest `history`, which bounds memory and the time a point takes. Positions count from the
-    first point ever appended. It runs on the CPU only. Threads may share it, and it pickles.
+    first point ever appended. The `device` takes appends of 4,096 points or more, and the host
+    takes smaller ones. Threads may share it, and it pickles.
     """
 
     def __init__(
@@ -95,7 +96,6 @@ class StreamingProfile:
         self._stream = core.Stream(*self._options.values())
         self._lock = threading.RLock()
         self._is_busy = False
-        self.append(())  # Refuses an unfit device now.
 
     def _use(self, method: Callable[..., T], *arguments: Any) -> T:
         with self._lock:
@@ -114,13 +114,13 @@ class StreamingProfile:
         return self._use(method, *arguments, chosen)
 
     def append(self, values: SeriesLike, *, progress: Progress = False) -> StreamNeighbors:
-        """Adds a point or many, and returns the left neighbour of each window that they complete.
+        """Adds a point or many, and returns the left neighbor of each window that they complete.
 
         That is the nearest earlier window in the history, so a large distance marks something new.
         Many points at once take less time each. After Ctrl-C, `size` tells how many went in.
         """
         points = _as_points(values)
-        return StreamNeighbors(*self._compute(core.Stream.append, points, progress=progress))
+        return StreamNeighbors(**self._compute(core.Stream.append, points, progress=progress))
 
     @property
     def window(self) -> int:
@@ -148,12 +148,12 @@ class StreamingProfile:
 
     @property
     def index(self) -> Integers:
-        """The positions of those neighbours in the stream, or -1."""
+        """The positions of those neighbors in the stream, or -1."""
         return self._k_each(self._compute(core.Stream.index))
 
     def nearest(self) -> StreamNeighbors:
         """`start`, `distance` and `index` at once."""
-        return self._neighbors(*self._compute(core.Stream.nearest))
+        return self._neighbors(**self._compute(core.Stream.nearest))
 
     def _k_each(self, flat: Values) -> Values:
         return flat.reshape(-1, k) if (k := self._options["k"]) > 1 else flat
@@ -162,12 +162,12 @@ class StreamingProfile:
         return StreamNeighbors(start, self._k_each(distance), self._k_each(index))
 
     def left(self) -> StreamNeighbors:
-        """What append returned for each window in the history. A neighbour may since have left."""
-        return StreamNeighbors(*self._use(core.Stream.left))
+        """What append returned for each window in the history. A neighbor may since have left."""
+        return StreamNeighbors(**self._use(core.Stream.left))
 
     def right(self) -> StreamNeighbors:
         """The k nearest later windows of each window in the history."""
-        return self._neighbors(*self._compute(core.Stream.right))
+        return self._neighbors(**self._compute(core.Stream.right))
 
     def profile(self) -> MatrixProfile:
         """The nearest with positions counted from `start`, for discords and motifs of `values`."""
@@ -188,7 +188,9 @@ class StreamingProfile:
 
     def __getstate__(self) -> tuple[int, dict[str, Any], tuple[Any, ...]]:
         options = {**self._options, "threads": self._threads}
-        return PICKLE_VERSION, options, self._use(core.Stream.state)
+        state = self._use(core.Stream.state)
+        left = tuple(state["left"][name] for name in ("start", "distance", "index"))
+        return PICKLE_VERSION, options, (state["origin"], state["values"], left)
 
     def __setstate__(self, state: tuple[int, dict[str, Any], tuple[Any, ...]]) -> None:
         check_pickle_version(self, state[0], PICKLE_VERSION)

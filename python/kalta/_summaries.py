@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kalta._arguments import as_bool, as_float, as_int, as_optional_int
+from kalta._arguments import as_bool, as_checkpoint, as_float, as_int, as_optional_int
 from kalta._core import mining as core
 from kalta._devices import DeviceLike
 from kalta._input import Floats, Integers, Time
@@ -133,6 +134,7 @@ def snippets(
     share: float = 0.05,
     rank: int | None = None,
     normalize: bool = True,
+    checkpoint: str | os.PathLike[str] | None = None,
     device: DeviceLike = None,
     threads: int | None = None,
     progress: Progress = False,
@@ -141,11 +143,12 @@ def snippets(
 
     The candidates start at the multiples of `window`. They are compared with other stretches by
     mpdist, with `share`, `rank` and a window of `subwindow`. By default that is the whole snippet;
-    half of it lets a snippet stand for its pattern at any phase. It runs on the CPU only.
+    half of it lets a snippet stand for its pattern at any phase. With a `checkpoint` file, a
+    run that was stopped resumes where it was.
     """
     own = one_series(series)
     values, window = own.cut_at_holes(), own.window(window)
-    start, fraction, area, distances, nearest = core.snippets(
+    found = core.snippets(
         values,
         window,
         as_int(top, "top"),
@@ -153,12 +156,14 @@ def snippets(
         as_float(share, "share"),
         as_optional_int(rank, "rank"),
         as_bool(normalize, "normalize"),
+        as_checkpoint(checkpoint),
         job(device, threads, progress),
     )
+    start, nearest = found["start"], found["nearest"]
     shapes = values[start[:, None] + np.arange(window)].astype(np.float64)
-    distance = np.reshape(distances, (len(start), len(nearest)))
+    distance = np.reshape(found["distance"], (len(start), len(nearest)))
     time = times_at(own.time, start)
-    return Snippets(start, fraction, area, shapes, distance, nearest, time)
+    return Snippets(start, found["fraction"], found["area"], shapes, distance, nearest, time)
 
 
 def consensus_motif(
@@ -178,9 +183,11 @@ def consensus_motif(
     members = many_series(series)
     each = [one.cut_at_holes() for one in members]
     window = members[0].window(window) if members else as_int(window, "window")
-    central, radius, (start, distance) = core.consensus_motif(
+    found = core.consensus_motif(
         each, window, as_bool(normalize, "normalize"), job(device, threads, progress)
     )
+    central, radius = found["series"], found["radius"]
+    start, distance = found["matches"]["start"], found["matches"]["distance"]
     shapes = np.array([x[i : i + window] for x, i in zip(each, start, strict=True)], np.float64)
     times = [one.time for one in members]
     has_times = all(time is not None for time in times)

@@ -140,6 +140,6 @@ def pla_bottom_up(
     threads: int | None = None,
     progress: Progress = False,
 ) -> Any:
-    """Segments as in `pla_sliding_window`, made by joining neighbours, the least error first."""
+    """Segments as in `pla_sliding_window`, made by joining neighbors, the least error first."""
     settings = [as_float(max_error, "max_error"), as_int(min_segments, "min_segments")]
     return _simplify(core.pla_bottom_up, rows, settings, x, threads, progress)

@@ -168,7 +168,7 @@ def number_crossing_m(rows: RowsLike, m: float, **run: Unpack[RunOptions]) -> An
 
 
 def number_peaks(rows: RowsLike, n: int, **run: Unpack[RunOptions]) -> Any:
-    """The number of points strictly above their `n` neighbours on each side."""
+    """The number of points strictly above their `n` neighbors on each side."""
     return extract_column(rows, run, "number_peaks", n=n)
 
 
@@ -274,7 +274,7 @@ def energy_ratio_by_chunks(
 
 
 def absolute_sum_of_changes(rows: RowsLike, **run: Unpack[RunOptions]) -> Any:
-    """The sum of the absolute differences between neighbours."""
+    """The sum of the absolute differences between neighbors."""
     return extract_column(rows, run, "absolute_sum_of_changes")
 
 
@@ -420,6 +420,6 @@ def number_cwt_peaks(rows: RowsLike, n: int, **run: Unpack[RunOptions]) -> Any:
 
 
 def local_maxima(rows: RowsLike, **run: Unpack[RunOptions]) -> Any:
-    """For each point, 1 if it is strictly above both its neighbours, and otherwise 0."""
+    """For each point, 1 if it is strictly above both its neighbors, and otherwise 0."""
     batch = Batch(rows)
     return batch.per_point(core.local_maxima(batch.view, job(**run)))

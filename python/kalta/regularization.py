@@ -78,11 +78,12 @@ def group_by(
     if is_frame(values) or isinstance(values, Table):
         given = [each.values for each in frame_columns(values, "values")]
     batch = one_or_many(given, "values", ignore_times=True, shortest=1)
-    aggregates, first, labels = core.group_by(
+    groups = core.group_by(
         [_as_numbers(column) for column in columns],
         batch.series,
         as_choice(aggregation, "aggregation", get_args(Aggregation)),
         job("cpu", threads, progress),
     )
+    first, aggregates = groups["first"], batch.shaped(groups["values"])
     found = [np.asarray(column)[first] for column in columns]
-    return Groups(found[0] if is_single else found, batch.shaped(aggregates), first, labels)
+    return Groups(found[0] if is_single else found, aggregates, first, groups["labels"])

@@ -1,26 +1,39 @@
-# Each back end has its runtime at the top of its folder and a subfolder for each topic's kernels.
-# A topic's own CMakeLists.txt lists those. portable/ runs the kernels of src/kernels.
-target_sources(kalta_objects PRIVATE
-  choose.cpp control.cpp device_id.cpp memory.cpp version.cpp
-  cpu/arena.cpp cpu/devices.cpp cpu/topology.cpp
-  opencl/accelerator.cpp opencl/compute_device.cpp opencl/context.cpp opencl/devices.cpp
-  opencl/loader.cpp opencl/partition_list.cpp opencl/platform.cpp opencl/program_cache.cpp
-  opencl/query.cpp opencl/runtime.cpp opencl/status.cpp opencl/sub_devices.cpp
-  portable/cpu_entry_points.cpp portable/device.cpp portable/host_sort.cpp portable/on_cpu.cpp
-  portable/on_opencl.cpp portable/run.cpp)
-# The simd pragmas need no OpenMP library, and GCC vectorises comparisons only without traps.
-set_source_files_properties(portable/cpu_entry_points.cpp TARGET_DIRECTORY kalta_objects PROPERTIES
-                            COMPILE_OPTIONS "-fopenmp-simd;-fno-trapping-math;-DKALTA_HOST_SIMD")
-kalta_embed(portable_source portable/entry_point.cl)
+# Each back end has its driver at the top of its folder, and a subfolder for each topic's kernels. The
+# other folders hold what they share.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.cu)
 if(KALTA_HAS_CUDA)
-  target_sources(kalta_objects PRIVATE cuda/architecture.cu cuda/devices.cpp cuda/runtime.cpp
-                                       portable/cuda_entry_points.cu portable/on_cuda.cpp)
+  list(REMOVE_ITEM sources cuda/no_cuda.cpp)
 else()
-  target_sources(kalta_objects PRIVATE cuda/no_cuda.cpp)
+  list(FILTER sources EXCLUDE REGEX "^cuda/")
+  list(APPEND sources cuda/no_cuda.cpp)
 endif()
+kalta_add_layer(backend USES kernels runtime SOURCES ${sources})
+target_link_libraries(kalta_backend PUBLIC hwy::hwy_contrib)
+if(KALTA_HAS_CUDA)
+  target_link_libraries(kalta_backend PUBLIC CUDA::cudart_static)
+  set_source_files_properties(cuda/devices.cpp PROPERTIES
+                              COMPILE_DEFINITIONS "KALTA_CUDA_MACHINE_CODE=${KALTA_CUDA_MACHINE_CODE}")
+endif()
+set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS KALTA_VERSION="${PROJECT_VERSION}")
 
-set_source_files_properties(version.cpp TARGET_DIRECTORY kalta_objects
-                            PROPERTIES COMPILE_DEFINITIONS KALTA_VERSION="${PROJECT_VERSION}")
-target_link_libraries(kalta_objects PUBLIC OpenCL::Headers hwy::hwy_contrib)
-target_compile_definitions(kalta_objects PUBLIC CL_TARGET_OPENCL_VERSION=120
-                                                CL_USE_DEPRECATED_OPENCL_1_1_APIS)
+kalta_embed(portable_source opencl/entry_point.cl)
+kalta_embed(distances_source opencl/distances/kernels.cl)
+kalta_embed(random_stream_source opencl/random/stream.cl)
+foreach(program channels rows suspects sweep)
+  kalta_embed(join_${program}_source opencl/join/${program}.cl)
+endforeach()
+
+# GCC vectorises a choice between two numbers only without traps.
+set(vectorised channels correlate diagonals direct select sweep tally_sweep warp)
+list(TRANSFORM vectorised REPLACE ".+" "cpu/join/\\0.cpp")
+set_source_files_properties(${vectorised} PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+# The simd pragmas need no OpenMP library.
+set_source_files_properties(cpu/entry_points.cpp PROPERTIES
+                            COMPILE_OPTIONS "-fopenmp-simd;-fno-trapping-math;-DKALTA_HOST_SIMD")
+# These are vectorised and unrolled by hand, so -O3 would only slow the build.
+set_source_files_properties(cpu/distances/kernels.cpp PROPERTIES COMPILE_OPTIONS -O2)
+# GCC must keep the vectors of one statement side by side, and need not slow the build with a
+# narrower copy of each loop for its last few values. clang-tidy reads GCC's flags too.
+set(gcc_options -fno-tree-ter --param=vect-epilogues-nomask=0 -Wno-unused-command-line-argument)
+set_source_files_properties(cpu/random/kernels.cpp PROPERTIES
+                            COMPILE_OPTIONS "-fno-trapping-math;$<$<CXX_COMPILER_ID:GNU>:${gcc_options}>")

@@ -1,25 +1,20 @@
 // Library control: what there is to choose from, and the current choice.
 
 #include <fmt/core.h>
-#include <pthread.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <mutex>
 #include <optional>
 
-#include "backend/cpu/devices.hpp"
-#include "backend/cuda/devices.hpp"
-#include "backend/opencl/devices.hpp"
+#include "backend/driver.hpp"
 #include "kalta/device.hpp"
 #include "kalta/error.hpp"
 #include "kalta/version.hpp"
+#include "runtime/fork_guard.hpp"
 
 namespace kalta {
 namespace {
-
-constexpr std::initializer_list<Backend> all_backends = {Backend::cpu, Backend::cuda,
-                                                         Backend::opencl};
 
 /// A back end's devices, or why it has none.
 struct Survey {
@@ -28,11 +23,10 @@ struct Survey {
 };
 
 Survey survey(Backend backend) {
-  static_cast<void>(to_string(backend));  // Rejects a value outside the enumeration.
+  const backend::Driver& driver =
+      backend::driver_of(backend == Backend::automatic ? Backend::cpu : backend);
   try {
-    if (backend == Backend::cuda) return {cuda::list_devices()};
-    if (backend == Backend::opencl) return {opencl::list_devices()};
-    return {{cpu::whole().info()}};
+    return {driver.list_devices()};
   } catch (const Error& error) {
     return {.failure = error.what()};
   }
@@ -63,8 +57,8 @@ class Selection {
  private:
   // Holding the lock across a fork keeps the child from inheriting it locked by another thread.
   Selection() {
-    const auto unlock = [] { instance().mutex_.unlock(); };
-    pthread_atfork([] { instance().mutex_.lock(); }, unlock, unlock);
+    runtime::hold_across_forks([] { instance().mutex_.lock(); },
+                               [] { instance().mutex_.unlock(); });
   }
 
   std::mutex mutex_;
@@ -76,8 +70,8 @@ class Selection {
 std::vector<DeviceInfo> list_devices(Backend backend) {
   if (backend != Backend::automatic) return survey(backend).devices;
   std::vector<DeviceInfo> devices;
-  for (const Backend each : all_backends) {
-    std::ranges::move(survey(each).devices, std::back_inserter(devices));
+  for (const backend::Driver* driver : backend::drivers()) {
+    std::ranges::move(survey(driver->backend()).devices, std::back_inserter(devices));
   }
   return devices;
 }
@@ -95,8 +89,10 @@ std::string why_unavailable(Backend backend) {
 }
 
 std::vector<Backend> available_backends() {
-  std::vector<Backend> available = all_backends;
-  std::erase_if(available, [](Backend backend) { return !why_unavailable(backend).empty(); });
+  std::vector<Backend> available;
+  for (const backend::Driver* driver : backend::drivers()) {
+    if (why_unavailable(driver->backend()).empty()) available.push_back(driver->backend());
+  }
   return available;
 }
 
@@ -132,13 +128,9 @@ std::string describe(const Device& device) {
   std::string text = fmt::format("Kalta {}", version());
   if (device.is_auto()) return fmt::format("{}\nauto: {}", text, device.name());
   for (const Device& member : device.members()) {
-    const Backend backend = member.backend();
     text += fmt::format("\n{}: {} ({} back end), {} compute unit{}, {:.1f} GB", member.id(),
-                        member.name(),
-                        backend == Backend::cpu    ? "CPU"
-                        : backend == Backend::cuda ? "CUDA"
-                                                   : "OpenCL",
-                        member.compute_units(), member.compute_units() == 1 ? "" : "s",
+                        member.name(), backend::driver_of(member).title(), member.compute_units(),
+                        member.compute_units() == 1 ? "" : "s",
                         static_cast<double>(member.memory_bytes()) / 1e9);
   }
   return text;

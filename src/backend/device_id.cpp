@@ -8,26 +8,26 @@
 #include <optional>
 
 #include "backend/cpu/devices.hpp"
-#include "backend/cuda/devices.hpp"
-#include "backend/opencl/devices.hpp"
+#include "backend/driver.hpp"
 #include "core/device_state.hpp"
 #include "kalta/error.hpp"
 
 namespace kalta {
-namespace {
 
-[[noreturn]] void throw_malformed() {
+void backend::refuse_malformed_id() {
   throw DeviceUnavailable(
       "it is not a device id; use auto, cpu, cuda:0, opencl:0, a part such as cpu/2 or opencl:0/2, "
       "or a comma list");
 }
+
+namespace {
 
 /// Takes `mark` and the number after it off the front of `text`, if `text` begins with `mark`.
 std::optional<int> take_number(std::string_view& text, char mark) {
   if (!text.starts_with(mark)) return std::nullopt;
   int number = 0;
   const auto [end, error] = std::from_chars(text.data() + 1, text.data() + text.size(), number);
-  if (error != std::errc() || number < 0) throw_malformed();
+  if (error != std::errc() || number < 0) backend::refuse_malformed_id();
   text.remove_prefix(end - text.data());
   return number;
 }
@@ -40,44 +40,21 @@ Device automatic() {
   return detail::DeviceState::wrap({.info = std::move(info)});
 }
 
-/// `places` is empty, or the first unit of a run, or every unit.
-Device open_cpu_part(int units, std::vector<int> places) {
-  const Device unbound = cpu::unbound_part(units);
-  if (places.empty()) return unbound;
-  if (places.size() == 1 && places.front() < cpu::whole().compute_units()) {
-    while (std::ssize(places) < units) places.push_back(places.back() + 1);
+Device open_single(std::string_view text) {
+  if (text == "auto") return automatic();
+  const std::string_view name = text.substr(0, text.find_first_of(":/"));
+  text.remove_prefix(name.size());
+  backend::DeviceId id{.index = take_number(text, ':').value_or(0),
+                       .units = take_number(text, '/')};
+  for (char mark = '@'; const std::optional<int> place = take_number(text, mark); mark = '+') {
+    id.places.push_back(*place);
   }
-  const Device bound = cpu::bound_part(places);
-  if (bound.compute_units() != units) throw_malformed();
-  return bound;
-}
-
-Device open_single(std::string_view id) {
-  if (id == "auto") return automatic();
-  const std::string_view backend = id.substr(0, id.find_first_of(":/"));
-  id.remove_prefix(backend.size());
-  const int index = take_number(id, ':').value_or(0);
-  const std::optional<int> units = take_number(id, '/');
-  std::vector<int> places;
-  for (char mark = '@'; const std::optional<int> place = take_number(id, mark); mark = '+') {
-    places.push_back(*place);
+  if (id.units) id.serial = take_number(text, '#');
+  if (!text.empty() || (!id.units && !id.places.empty())) backend::refuse_malformed_id();
+  for (const backend::Driver* driver : backend::drivers()) {
+    if (to_string(driver->backend()) == name) return driver->open(id);
   }
-  const std::optional<int> serial = units ? take_number(id, '#') : std::nullopt;
-  if (!id.empty() || (!units && !places.empty())) throw_malformed();
-
-  if (backend == "cpu" && index == 0 && !serial) {
-    return units ? open_cpu_part(*units, places) : cpu::whole();
-  }
-  if (backend == "cuda") {
-    if (units)
-      throw DeviceUnavailable(fmt::format("CUDA devices have no parts; use cuda:{}", index));
-    return cuda::open(index);
-  }
-  if (backend == "opencl" && places.empty()) {
-    if (serial) return opencl::find_part(fmt::format("opencl:{}/{}#{}", index, *units, *serial));
-    return units ? opencl::open_first_part(index, *units) : opencl::open(index);
-  }
-  throw_malformed();
+  backend::refuse_malformed_id();
 }
 
 Device open_member(std::string_view text) {
@@ -108,8 +85,10 @@ Device open_list(std::string_view ids) {
 Device::Device(std::string_view id) : Device(open_list(id)) {}
 
 std::vector<Device> Device::partition(const Partition& how) const {
-  if (state_->members.empty() && backend() == Backend::cpu) return cpu::partition(*this, how);
-  if (state_->opencl) return opencl::partition(*this, how);
+  if (state_->members.empty() && !is_auto()) {
+    if (std::vector<Device> parts = backend::driver_of(*this).partition(*this, how); !parts.empty())
+      return parts;
+  }
   throw InvalidArgument(
       fmt::format("partition: {} has no parts; use cpu or a single OpenCL device", id()));
 }

@@ -9,7 +9,6 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "backend/cuda/devices.hpp"
 #include "core/device_state.hpp"
 #include "kalta/error.hpp"
 
@@ -50,12 +49,9 @@ namespace detail {
 
 MemoryLedger& memory_ledger(const Device& device) { return *DeviceState::of(device).memory; }
 
-std::int64_t memory_budget_bytes(const Device& device) {
+std::int64_t within_budget(std::int64_t available) {
   // The rest is for the driver, and for other programs where the free amount cannot be asked.
   constexpr double usable_share = 0.8;
-  const std::int64_t available = device.backend() == Backend::cuda
-                                     ? cuda::free_bytes(device) + memory_ledger(device).held_bytes()
-                                     : device.memory_bytes();
   const double spare = usable_share * static_cast<double>(available);
   const double chosen = memory_budget_gb() * 1e9;
   return std::llround(chosen > 0 ? std::min(chosen, spare) : spare);

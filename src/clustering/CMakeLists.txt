@@ -1,1 +1,1 @@
-target_sources(kalta_objects PRIVATE assigner.cpp centroids.cpp clustering.cpp)
+kalta_add_layer(clustering USES distances regression)

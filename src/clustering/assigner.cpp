@@ -2,31 +2,45 @@
 
 #include <algorithm>
 
-#include "backend/cpu/parallel.hpp"
-#include "backend/portable/device.hpp"
+#include "backend/driver.hpp"
 #include "distances/spectra.hpp"
+#include "runtime/parallel.hpp"
 
 namespace kalta::clustering {
 
 using distances::Unit;
 
+namespace {
+
+distances::Comparison comparison_for(Method method) {
+  return {method == Method::k_shape ? kernels::compare_correlation_peak : kernels::compare_squares};
+}
+
+std::int64_t laid_out_length(Method method, std::int64_t points) {
+  return method == Method::k_shape
+             ? distances::spectrum_length(distances::transform_points(points, points))
+             : points;
+}
+
+}  // namespace
+
+backend::JobCost Assigner::estimate(Method method, const BatchView& series, double comparisons,
+                                    const Execution& execution) {
+  const std::int64_t length = laid_out_length(method, series.longest());
+  const double cells = comparison_for(method).cells(length, length);
+  const double pairs = comparisons * static_cast<double>(series.size());
+  return distances::estimate(pairs * cells, cells,
+                             2 * pairs + static_cast<double>(series.size() * length), execution);
+}
+
 Assigner::Assigner(std::string_view operation, Method method, const Matrix& series,
-                   double comparisons, const Execution& execution, detail::Monitor& monitor)
-    : comparison_{method == Method::k_shape ? kernels::compare_correlation_peak
-                                            : kernels::compare_squares},
+                   const Device& device, runtime::Monitor& monitor)
+    : comparison_(comparison_for(method)),
       count_(series.rows),
       points_(distances::transform_points(series.columns, series.columns)),
-      monitor_(monitor) {
-  const std::int64_t length =
-      comparison_.is_correlation() ? distances::spectrum_length(points_) : series.columns;
-  const double cells = comparison_.cells(length, length);
-  const double pairs = comparisons * static_cast<double>(count_);
-  const Device device = kernels::choose_single_device(
-      operation, execution,
-      distances::estimate(pairs * cells, cells, 2 * pairs + static_cast<double>(count_ * length),
-                          execution));
-  comparer_ = distances::Comparer::on(device, comparison_, operation, monitor);
-  step_ = comparer_->most_series(length);
+      monitor_(monitor),
+      comparer_(backend::driver_of(device).make_comparer(device, comparison_, operation, monitor)) {
+  step_ = comparer_->most_series(laid_out_length(method, series.columns));
   const BatchView all = series;
   for (std::int64_t first = 0; first < count_; first += step_) {
     const BatchView block = all.slice(first, std::min(first + step_, count_));
@@ -93,7 +107,7 @@ Assignment Assigner::assign(const Matrix& centroids, std::span<const std::int64_
   for (std::int64_t first = 0; first < all.size(); first += centroids_at_once) {
     const std::int64_t last = std::min(first + centroids_at_once, all.size());
     compare(all.slice(first, last));
-    cpu::for_each_piece(count_, series_per_piece, [&](std::int64_t begin, std::int64_t end) {
+    runtime::for_each_piece(count_, series_per_piece, [&](std::int64_t begin, std::int64_t end) {
       for (std::int64_t label = first; label < last; ++label) {
         for (std::int64_t i = begin; i < end; ++i) {
           const std::int64_t at = (label - first) * count_ + i;

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "distances/comparer.hpp"
+#include "backend/distances/comparer.hpp"
 
 namespace kalta::clustering {
 
@@ -25,9 +25,12 @@ struct Assignment {
 /// Use it inside an arena.
 class Assigner {
  public:
-  /// Chooses the device for `comparisons` of every series with a centroid.
-  Assigner(std::string_view operation, Method method, const Matrix& series, double comparisons,
-           const Execution& execution, detail::Monitor& monitor);
+  /// What `comparisons` of every series with a centroid would take.
+  static backend::JobCost estimate(Method method, const BatchView& series, double comparisons,
+                                   const Execution& execution);
+
+  Assigner(std::string_view operation, Method method, const Matrix& series, const Device& device,
+           runtime::Monitor& monitor);
 
   /// A row for each of a few centroids, with each series' squared distance to it.
   Matrix costs(const BatchView& centroids);
@@ -44,7 +47,7 @@ class Assigner {
   distances::Comparison comparison_;
   std::int64_t count_;
   std::int64_t points_;
-  detail::Monitor& monitor_;
+  runtime::Monitor& monitor_;
   std::unique_ptr<distances::Comparer> comparer_;
   /// The series in each block, and the most centroids that are on the device at once.
   std::int64_t step_ = 0;

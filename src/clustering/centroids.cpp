@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numbers>
 
-#include "backend/cpu/parallel.hpp"
 #include "core/arithmetic.hpp"
-#include "core/large_pages.hpp"
 #include "regression/decompositions.hpp"
+#include "runtime/array.hpp"
+#include "runtime/parallel.hpp"
 
 namespace kalta::clustering {
 namespace {
@@ -28,7 +28,7 @@ template <class Add>
 Vector sum_over(std::int64_t rows, std::int64_t length, Add add) {
   const std::int64_t piece = rows_per_piece(length);
   std::vector<Vector> sums((rows + piece - 1) / piece, Vector(length));
-  cpu::for_each_piece(rows, piece, [&](std::int64_t begin, std::int64_t end) {
+  runtime::for_each_piece(rows, piece, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t row = begin; row < end; ++row) add(row, sums[begin / piece]);
   });
   for (std::size_t i = 1; i < sums.size(); ++i) add_multiple(sums[0], 1, sums[i]);
@@ -38,16 +38,17 @@ Vector sum_over(std::int64_t rows, std::int64_t length, Add add) {
 Matrix aligned(const Matrix& series, std::span<const std::int64_t> members,
                std::span<const std::int64_t> delays) {
   const std::int64_t length = series.columns;
-  Matrix rows{std::ssize(members), length, detail::large_vector(std::ssize(members) * length)};
-  cpu::for_each_piece(rows.rows, rows_per_piece(length), [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t row = begin; row < end; ++row) {
-      const std::int64_t delay = std::clamp(delays[members[row]], -length, length);
-      const std::span<double> shifted(&rows.values[row * length], length);
-      std::copy_n(series[members[row]].begin() + std::max<std::int64_t>(-delay, 0),
-                  length - std::abs(delay), shifted.begin() + std::max<std::int64_t>(delay, 0));
-      detail::standardize(shifted);
-    }
-  });
+  Matrix rows{std::ssize(members), length, runtime::large_vector(std::ssize(members) * length)};
+  runtime::for_each_piece(
+      rows.rows, rows_per_piece(length), [&](std::int64_t begin, std::int64_t end) {
+        for (std::int64_t row = begin; row < end; ++row) {
+          const std::int64_t delay = std::clamp(delays[members[row]], -length, length);
+          const std::span<double> shifted(&rows.values[row * length], length);
+          std::copy_n(series[members[row]].begin() + std::max<std::int64_t>(-delay, 0),
+                      length - std::abs(delay), shifted.begin() + std::max<std::int64_t>(delay, 0));
+          detail::standardize(shifted);
+        }
+      });
   return rows;
 }
 
@@ -67,7 +68,7 @@ Vector irregular_direction(std::int64_t length) {
 
 /// The leading eigenvector of the rows' scatter matrix, or zeros if that is zero. Lanczos' method
 /// never forms the matrix, and takes about ten passes over the rows.
-Vector leading_direction(const Matrix& rows, detail::Monitor& monitor) {
+Vector leading_direction(const Matrix& rows, runtime::Monitor& monitor) {
   constexpr double tolerance = 1e-11;
   constexpr std::int64_t most_steps = 128;
   constexpr std::int64_t always_tested_steps = 16;
@@ -119,7 +120,7 @@ Vector mean_of(const Matrix& series, std::span<const std::int64_t> members) {
 
 Vector shape_of(const Matrix& series, std::span<const std::int64_t> members,
                 std::span<const std::int64_t> delays, bool sign_from_first_member,
-                detail::Monitor& monitor) {
+                runtime::Monitor& monitor) {
   const Matrix rows = aligned(series, members, delays);
   Vector shape = leading_direction(rows, monitor);
   detail::standardize(shape);

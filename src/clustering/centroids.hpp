@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "core/monitor.hpp"
 #include "kalta/batch.hpp"
+#include "runtime/monitor.hpp"
 
 namespace kalta::clustering {
 
@@ -18,6 +18,6 @@ std::vector<double> mean_of(const Matrix& series, std::span<const std::int64_t> 
 /// is delayed by its entry in `delays`. It is zeros if they are all constant.
 std::vector<double> shape_of(const Matrix& series, std::span<const std::int64_t> members,
                              std::span<const std::int64_t> delays, bool sign_from_first_member,
-                             detail::Monitor& monitor);
+                             runtime::Monitor& monitor);
 
 }  // namespace kalta::clustering

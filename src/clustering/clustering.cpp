@@ -7,16 +7,15 @@
 #include <numeric>
 #include <utility>
 
-#include "backend/cpu/arena.hpp"
-#include "backend/cpu/each_series.hpp"
-#include "backend/cpu/parallel.hpp"
 #include "clustering/assigner.hpp"
 #include "clustering/centroids.hpp"
 #include "core/arithmetic.hpp"
 #include "core/float64.hpp"
-#include "core/large_pages.hpp"
 #include "kalta/error.hpp"
 #include "kalta/random.hpp"
+#include "runtime/arena.hpp"
+#include "runtime/array.hpp"
+#include "runtime/parallel.hpp"
 
 namespace kalta::clustering {
 namespace {
@@ -62,10 +61,10 @@ void check(Method method, const BatchView& rows, std::int64_t k, const Options& 
 /// A copy, z-normalised for k-Shape.
 Matrix prepared(Method method, const BatchView& rows, std::string_view what) {
   const std::int64_t length = rows.longest();
-  Matrix copy{rows.size(), length, detail::large_vector(rows.total_length())};
+  Matrix copy{rows.size(), length, runtime::large_vector(rows.total_length())};
   std::vector<char> is_finite(copy.rows);
   constexpr std::int64_t values_per_piece = 1 << 16;
-  cpu::for_each_piece(copy.rows, 1 + values_per_piece / length, [&](auto begin, auto end) {
+  runtime::for_each_piece(copy.rows, 1 + values_per_piece / length, [&](auto begin, auto end) {
     for (std::int64_t row = begin; row < end; ++row) {
       const std::span<double> values(&copy.values[row * length], length);
       detail::copy_as_float64(rows[row], values.data());
@@ -89,7 +88,7 @@ class Clusterer {
         options_(options),
         series_(prepared(method, rows, "series")),
         monitor_(name_of(method), execution, static_cast<double>(options.starts)),
-        assigner_(name_of(method), method, series_, expected_comparisons(), execution, monitor_),
+        assigner_(name_of(method), method, series_, execution.device, monitor_),
         random_(random::Algorithm::philox, {.seed = options.seed},
                 {.device = "cpu", .threads = 1}) {}
 
@@ -104,12 +103,6 @@ class Clusterer {
   }
 
  private:
-  [[nodiscard]] double expected_comparisons() const {
-    constexpr std::int64_t usual_iterations = 20;
-    return static_cast<double>(options_.starts) * static_cast<double>(k_) *
-           static_cast<double>(1 + std::min(options_.max_iterations, usual_iterations));
-  }
-
   Matrix start() {
     if (options_.initial_centroids.size() > 0) {
       return prepared(method_, options_.initial_centroids, "initial centroid");
@@ -158,7 +151,7 @@ class Clusterer {
     std::vector<std::vector<std::int64_t>> members(k_);
     for (std::int64_t i = 0; i < series_.rows; ++i) members[assignment.labels[i]].push_back(i);
     std::vector<double> moves(k_);
-    cpu::for_each_piece_or_stop(k_, 1, monitor_, [&](std::int64_t label, std::int64_t) {
+    runtime::for_each_piece(k_, 1, [&](std::int64_t label, std::int64_t) {
       if (members[label].empty()) return;
       std::vector<double> centroid = method_ == Method::k_means
                                          ? mean_of(series_, members[label])
@@ -200,7 +193,7 @@ class Clusterer {
   std::int64_t k_;
   const Options& options_;
   Matrix series_;
-  detail::Monitor monitor_;
+  runtime::Monitor monitor_;
   Assigner assigner_;
   random::Generator random_;
 };
@@ -209,8 +202,17 @@ Clusters cluster(Method method, const BatchView& rows, std::int64_t k, const Opt
                  const Execution& execution) {
   check(method, rows, k, options);
   Clusters clusters;
-  cpu::run_in_arena(execution.device, execution.threads,
-                    [&] { clusters = Clusterer(method, rows, k, options, execution).run(); });
+  constexpr std::int64_t usual_iterations = 20;
+  const double comparisons =
+      static_cast<double>(options.starts) * static_cast<double>(k) *
+      static_cast<double>(1 + std::min(options.max_iterations, usual_iterations));
+  backend::require_single_device(name_of(method), execution.device);
+  backend::run_on_chosen(execution, Assigner::estimate(method, rows, comparisons, execution),
+                         [&](const Execution& placed) {
+                           runtime::run_in_arena(placed.device, placed.threads, [&] {
+                             clusters = Clusterer(method, rows, k, options, placed).run();
+                           });
+                         });
   return clusters;
 }
 

@@ -1,1 +1,4 @@
-target_sources(kalta_objects PRIVATE arithmetic.cpp batch.cpp device.cpp device_memory.cpp fourier.cpp host_memory.cpp monitor.cpp partition.cpp series.cpp)
+# The CMake package of KissFFT offers only its float32 library. Its header alone gives float64.
+kalta_find_header(kissfft/kissfft.hh libkissfft-dev)
+
+kalta_add_layer(core)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -40,6 +41,11 @@ void for_each_sample(const SeriesView& series, Visit visit) {
     case DType::uint64:
       return walk(std::uint64_t{});
   }
+}
+
+inline std::size_t bytes_of(DType dtype) {
+  constexpr std::array<std::size_t, 10> in_order{8, 4, 1, 2, 4, 8, 1, 2, 4, 8};
+  return in_order.at(static_cast<std::size_t>(dtype));
 }
 
 }  // namespace kalta::detail

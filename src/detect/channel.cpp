@@ -22,7 +22,7 @@ bool counts_up(std::span<const double> values, double zero) {
     if (++resets > most_resets || 10 * std::abs(values[i] - zero) > values[i - 1] - zero)
       return false;
   }
-  return rises >= fewest_to_judge * (1 + 10 * resets) && 4 * rises >= mining::count_finite(values);
+  return rises >= fewest_to_judge * (1 + 10 * resets) && 4 * rises >= detail::count_finite(values);
 }
 
 void take_increments(Series& series, double unit) {
@@ -74,7 +74,7 @@ void name_zeros(Channel& channel) {
 }  // namespace
 
 void examine_channel(Channel& channel, const Request& request, const Execution& execution,
-                     detail::Monitor& monitor) {
+                     runtime::Monitor& monitor) {
   const Series* baseline = channel.baseline ? &*channel.baseline : nullptr;
   channel.outages = find_outages(channel.series, baseline, channel.zero, request.threshold);
   std::vector<Event>& outages = channel.outages.events;
@@ -87,7 +87,7 @@ void examine_channel(Channel& channel, const Request& request, const Execution& 
   }
 
   const std::vector<double>& normal = channel.reference().values;
-  if (mining::count_finite(normal) >= fewest_to_choose_a_window)
+  if (detail::count_finite(normal) >= fewest_to_choose_a_window)
     channel.window = choose_window(without_steps(normal));
   if (channel.window.period)
     channel.series.periods.insert(channel.series.periods.begin(), *channel.window.period);

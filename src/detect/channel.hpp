@@ -31,7 +31,7 @@ struct Channel {
 /// Finds its outages, blanks them, and examines the rest. The series' own period is tried as its
 /// season before those that it came with.
 void examine_channel(Channel& channel, const Request& request, const Execution& execution,
-                     detail::Monitor& monitor);
+                     runtime::Monitor& monitor);
 
 /// The series' values at the times of another; NaN where it has none.
 std::vector<double> at_times_of(const Series& other, const Series& series);

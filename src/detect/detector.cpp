@@ -18,7 +18,7 @@ void raise_scores(const Event& event, double threshold, std::vector<float>& scor
 }  // namespace
 
 Findings examine(const Series& series, const Series* baseline, const Request& request,
-                 const Execution& execution, detail::Monitor& monitor) {
+                 const Execution& execution, runtime::Monitor& monitor) {
   Subject subject(series, baseline);
   monitor.advance(request.plan.other_seconds / 2);
   // Windows far longer than a cycle have too few peaks to calibrate, and the shift measure covers

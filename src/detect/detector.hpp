@@ -6,11 +6,11 @@
 #include <optional>
 #include <vector>
 
-#include "core/monitor.hpp"
 #include "detect/event.hpp"
 #include "detect/expectation.hpp"
 #include "detect/plan.hpp"
 #include "kalta/execution.hpp"
+#include "runtime/monitor.hpp"
 
 namespace kalta::detect {
 
@@ -36,7 +36,7 @@ struct Findings {
 
 /// Call it in an arena. It advances `monitor` by the seconds of the plan.
 Findings examine(const Series& series, const Series* baseline, const Request& request,
-                 const Execution& execution, detail::Monitor& monitor);
+                 const Execution& execution, runtime::Monitor& monitor);
 
 /// Adds `event` to the findings, joined with those that it overlaps.
 void add_event(Event event, double threshold, Findings& findings);

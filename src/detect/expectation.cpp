@@ -37,11 +37,11 @@ void follow_edges(const Series& series, Expectation& expectation) {
   const std::int64_t cycle = std::llround(expectation.period);
   for (std::int64_t i = 0; i < size; ++i) {
     const double seen = series.values[i] - expectation.drift[i];
-    for (const float neighbour :
+    for (const float neighbor :
          {season[i > 0 ? i - 1 : cycle - 1], season[i + 1 < size ? i + 1 : size - cycle]}) {
-      const double jump = std::abs(neighbour - season[i]);
-      if (jump > least_jump && std::abs(seen - neighbour) < jump / 4)
-        moved.emplace_back(i, neighbour);
+      const double jump = std::abs(neighbor - season[i]);
+      if (jump > least_jump && std::abs(seen - neighbor) < jump / 4)
+        moved.emplace_back(i, neighbor);
     }
   }
   if (moved.size() < habit && expectation.period == std::round(expectation.period)) return;

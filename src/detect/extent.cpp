@@ -44,9 +44,9 @@ std::int64_t farthest(std::span<const float> values, Run run, double centre) {
 // fault is near the centre, so a far sample makes up for four near ones.
 Run far_from(std::span<const float> values, std::int64_t peak, double centre, double deviation,
              Run limits) {
-  const double bar = std::max(3 * deviation, std::abs(values[peak] - centre) / 4);
+  const double cutoff = std::max(3 * deviation, std::abs(values[peak] - centre) / 4);
   return grow(peak, limits, 4, [&](std::int64_t i) {
-    return std::isnan(values[i]) ? NAN : std::abs(values[i] - centre) > bar ? 1 : -0.26;
+    return std::isnan(values[i]) ? NAN : std::abs(values[i] - centre) > cutoff ? 1 : -0.26;
   });
 }
 
@@ -130,9 +130,9 @@ Event Locator::locate(const Evidence& evidence, std::int64_t sample, double scor
   const Evidence::Layer& layer = *std::ranges::find_if(evidence.layers(), [&](const auto& each) {
     return strength(each) >= std::min(0.6 * strongest, threshold_);
   });
-  const double bar = std::min<double>(0.6 * strength(layer), 0.6 * threshold_);
+  const double cutoff = std::min<double>(0.6 * strength(layer), 0.6 * threshold_);
   const Run cells = grow(layer.strongest_near(sample), {0, std::ssize(layer.cells)}, 4,
-                         [&](std::int64_t i) { return layer.cells[i] > bar ? 1 : -0.6; });
+                         [&](std::int64_t i) { return layer.cells[i] > cutoff ? 1 : -0.6; });
   const std::int64_t window = layer.scale.window;
   const Run seen = clipped(cells.start * layer.scale.cell(), cells.end() * layer.scale.cell());
   if (window == 1) {

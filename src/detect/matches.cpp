@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backend/cpu/parallel.hpp"
+#include "core/operation.hpp"
 #include "detect/robust.hpp"
 #include "kalta/matrix_profile.hpp"
-#include "mining/operation.hpp"
+#include "runtime/parallel.hpp"
 
 namespace kalta::detect {
 namespace {
@@ -37,7 +37,7 @@ std::vector<double> points_of(const Signals& signals, const Signals& reference, 
   std::vector<double> points = means_of(signals, step);
   // A bridge is an odd shape, unless the reference has so many gaps that few windows are whole.
   const std::vector<double> normal = &signals == &reference ? points : means_of(reference, step);
-  if (mining::gaps(normal).size() * 8 * points_in_match > normal.size()) bridge_gaps(points, 3);
+  if (detail::gaps(normal).size() * 8 * points_in_match > normal.size()) bridge_gaps(points, 3);
   for (const ClockShift& shift : signals.expectation.clock_shifts) {
     if (shift.sample / step < std::ssize(points)) points[shift.sample / step] = NAN;
   }
@@ -99,9 +99,9 @@ class Joiner {
   template <class Work>
   void for_each_piece(Run windows, Work work) {
     const std::int64_t pieces = (windows.length + context_.plan.piece - 1) / context_.plan.piece;
-    is_side_by_side_ = pieces > 1 && mining::is_cpu_or_auto(context_.execution.device) &&
+    is_side_by_side_ = pieces > 1 && detail::is_cpu_or_auto(context_.execution.device) &&
                        context_.plan.is_in_pieces;
-    cpu::for_each_piece(
+    runtime::for_each_piece(
         pieces, is_side_by_side_ ? 1 : pieces, [&](std::int64_t begin, std::int64_t end) {
           for (std::int64_t i = begin; i < end; ++i) {
             const std::int64_t first = windows.length * i / pieces;
@@ -118,10 +118,10 @@ class Joiner {
                            seconds_a_window(others.empty() ? piece.length / 2.0 : others.size()) /
                            context_.plan.join_speedup;
     const bool is_possible =
-        mining::has_whole_window(own, length_) &&
-        (others.empty() ? piece.length > exclusion + 1 : mining::has_whole_window(others, length_));
+        detail::has_whole_window(own, length_) &&
+        (others.empty() ? piece.length > exclusion + 1 : detail::has_whole_window(others, length_));
     if (!is_possible) return context_.monitor.advance(seconds);
-    Execution execution = mining::as_step(context_.execution, context_.monitor, seconds);
+    Execution execution = runtime::as_step(context_.execution, context_.monitor, seconds);
     if (is_side_by_side_) execution.threads = 1;
     const MatrixProfile profile =
         others.empty() ? matrix_profile(own, length_, {.exclusion = exclusion}, execution)

@@ -4,11 +4,11 @@
 #include <span>
 #include <vector>
 
-#include "core/monitor.hpp"
 #include "detect/curve.hpp"
 #include "detect/plan.hpp"
 #include "detect/signals.hpp"
 #include "kalta/execution.hpp"
+#include "runtime/monitor.hpp"
 
 namespace kalta::detect {
 
@@ -18,7 +18,7 @@ struct Context {
   const Plan& plan;
   const Execution& execution;
   /// It counts nominal seconds.
-  detail::Monitor& monitor;
+  runtime::Monitor& monitor;
   /// What measuring the baseline leaves for measuring the series, by window.
   mutable std::map<std::int64_t, std::vector<float>> baseline_distances;
 };

@@ -84,7 +84,7 @@ double outage_score(Run run, double limit, double threshold) {
 
 void add_gaps(const Series& series, const Series* baseline, double threshold, Outages& outages) {
   const auto gaps_of = [](const Series& each) {
-    std::vector<Run> gaps = mining::gaps(each.values);
+    std::vector<Run> gaps = detail::gaps(each.values);
     std::erase_if(gaps, [&](Run gap) { return cuts_off_a_stray(gap, each.size()); });
     sort_longest_first(gaps);
     return gaps;
@@ -151,7 +151,7 @@ void add_flat_runs(const Series& series, const Series* baseline, double zero, do
     // In a series that nearly always rests, it is the movement that is unusual.
     const bool has_died = runs.size() == 1 && runs.front().end() == series.size() &&
                           series.values[0] != series.values.back();
-    if (!has_died && 5 * mining::count_finite(others) < mining::count_finite(series.values)) return;
+    if (!has_died && 5 * detail::count_finite(others) < detail::count_finite(series.values)) return;
   }
   Sample normal(others);
   std::ranges::sort(runs, {}, &Run::start);

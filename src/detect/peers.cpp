@@ -41,12 +41,12 @@ std::vector<double> outlying(std::vector<double> values, double least_difference
   std::vector<double> sorted = values;
   std::ranges::sort(sorted, std::greater());
   const std::size_t most = std::max<std::size_t>(values.size() / 10, 1);
-  const double bar = std::max((3.5 + 20.0 / values.size()) * sorted[most], least_difference);
+  const double cutoff = std::max((3.5 + 20.0 / values.size()) * sorted[most], least_difference);
   double cut = infinity;
   for (std::size_t i = 0; i < most; ++i) {
-    if (sorted[i] > bar && sorted[i] > 2 * sorted[i + 1]) cut = sorted[i];
+    if (sorted[i] > cutoff && sorted[i] > 2 * sorted[i + 1]) cut = sorted[i];
   }
-  for (double& value : values) value = value >= cut ? value / bar : 0;
+  for (double& value : values) value = value >= cut ? value / cutoff : 0;
   return values;
 }
 

@@ -79,8 +79,8 @@ Column rows_that_fit(std::span<const Column> columns, std::size_t target, Regres
   Sample sample(rest);
   const double centre = sample.median();
   regression.deviation = sample.deviation();
-  const double bar = 3 * std::max(sample.deviation(0.5), regression.deviation / 4);
-  for (float& row : rest) row = std::abs(row - centre) <= bar ? 1 : 0;
+  const double cutoff = 3 * std::max(sample.deviation(0.5), regression.deviation / 4);
+  for (float& row : rest) row = std::abs(row - centre) <= cutoff ? 1 : 0;
   return rest;
 }
 

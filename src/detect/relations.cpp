@@ -4,10 +4,10 @@
 #include <cmath>
 #include <limits>
 
-#include "backend/cpu/parallel.hpp"
 #include "detect/consensus.hpp"
 #include "detect/regression.hpp"
 #include "detect/robust.hpp"
+#include "runtime/parallel.hpp"
 
 namespace kalta::detect {
 namespace {
@@ -48,7 +48,7 @@ class Relations {
 
   [[nodiscard]] std::optional<Findings> examine_one(std::size_t place, const Request& request,
                                                     const Execution& execution,
-                                                    detail::Monitor& monitor) const {
+                                                    runtime::Monitor& monitor) const {
     const Channel& channel = channels_[place];
     const Regression regression = regress(columns_, place, candidates_for(place), channels_.size());
     if (regression.terms.empty() || !(regression.deviation < 0.8 * channel.findings.deviation))
@@ -63,7 +63,7 @@ class Relations {
       subtract(rest, weight, without_events(other));
       if (good) subtract(*good, weight, *other.baseline);
     }
-    if (mining::count_finite((good ? *good : rest).values) < 2 * fewest_to_judge)
+    if (detail::count_finite((good ? *good : rest).values) < 2 * fewest_to_judge)
       return std::nullopt;
     Findings findings = examine(rest, good ? &*good : nullptr, request, execution, monitor);
     for (Event& event : findings.events) restate(event, channel.series, rest, findings.expectation);
@@ -120,10 +120,10 @@ class Relations {
 }  // namespace
 
 void examine_relations(std::span<Channel> channels, std::span<const Plan> plans, double threshold,
-                       std::int64_t spare, const Execution& execution, detail::Monitor& monitor) {
+                       std::int64_t spare, const Execution& execution, runtime::Monitor& monitor) {
   std::vector<std::optional<Findings>> found(channels.size());
   const Relations relations(channels, threshold);
-  cpu::for_each_piece(std::ssize(channels), 1, [&](std::int64_t i, std::int64_t) {
+  runtime::for_each_piece(std::ssize(channels), 1, [&](std::int64_t i, std::int64_t) {
     Request request{.plan = plans[i], .threshold = threshold, .spare = spare};
     request.plan.shortest_match = std::numeric_limits<std::int64_t>::max();
     found[i] = relations.examine_one(i, request, execution, monitor);

@@ -10,6 +10,6 @@ namespace kalta::detect {
 /// left is examined as a series, and its events are added to the channel's. Call it in an arena. It
 /// advances `monitor` by `plans[i].other_seconds` for channel i.
 void examine_relations(std::span<Channel> channels, std::span<const Plan> plans, double threshold,
-                       std::int64_t spare, const Execution& execution, detail::Monitor& monitor);
+                       std::int64_t spare, const Execution& execution, runtime::Monitor& monitor);
 
 }  // namespace kalta::detect

@@ -6,11 +6,11 @@
 #include <span>
 #include <tuple>
 
-#include "mining/values.hpp"
+#include "core/values.hpp"
 
 namespace kalta::detect {
 
-using mining::Run;
+using detail::Run;
 
 /// The samples between two runs, or less than 0 if they overlap.
 inline std::int64_t distance_between(Run a, Run b) {

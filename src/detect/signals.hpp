@@ -31,7 +31,7 @@ struct Subject {
   std::optional<Signals> baseline;
   /// Differences below this count for nothing, even where the series is clean enough to show them.
   double resolution = 0;
-  /// Whether nearly all readings take one of a few neighbouring values, as rare counts do.
+  /// Whether nearly all readings take one of a few neighboring values, as rare counts do.
   bool is_coarse = false;
   /// For a coarse sensor, or one that mostly rests, a range of values that is too narrow to have a
   /// shape.

@@ -39,9 +39,9 @@ std::vector<Step> steps_over(double leniency, const Blocks& blocks) {
   const double waveform = std::sqrt(std::max(square(blocks.swing) - square(blocks.jitter), 0.0));
   const double least_size =
       leniency * std::max({least_step * blocks.usual_change(changes), 2 * waveform, blocks.swing});
-  const auto is_steep = [&](std::int64_t i, double sign, double bar) {
+  const auto is_steep = [&](std::int64_t i, double sign, double cutoff) {
     // A series may wander far during a gap.
-    return sign * changes[i] > bar * std::sqrt(blocks.apart(i - 1, i + 1) / 2);
+    return sign * changes[i] > cutoff * std::sqrt(blocks.apart(i - 1, i + 1) / 2);
   };
   std::vector<Step> steps;
   for (std::int64_t i = 1; i + 1 < blocks.size(); ++i) {

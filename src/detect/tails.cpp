@@ -96,9 +96,9 @@ class TailFitter {
     if (!is_open_ended_ || peak_count() < fewest_peaks ||
         curve_.scale.window > longest_window_for_many)
       return std::nullopt;
-    const double bar =
+    const double cutoff =
         may_hold_faults_ ? 4 * peak(std::min<std::size_t>(8, peak_count() / 3)) : 3 * peak(0);
-    return Tail{std::log(bar), default_width};
+    return Tail{std::log(cutoff), default_width};
   }
 
   // The highest value of normal noise can be foretold far better.

@@ -1,1 +1,1 @@
-target_sources(kalta_objects PRIVATE aggregates.cpp farthest.cpp lines.cpp points.cpp segments.cpp)
+kalta_add_layer(dimensionality USES regression)

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numbers>
 
-#include "backend/cpu/each_series.hpp"
 #include "core/arithmetic.hpp"
 #include "kalta/dimensionality.hpp"
 #include "kalta/error.hpp"
+#include "runtime/each_series.hpp"
 
 namespace kalta::dimensionality {
 namespace {
@@ -69,7 +69,7 @@ Word word_of(std::vector<double> values, std::int64_t alphabet_size,
 Matrix paa(const BatchView& rows, std::int64_t segments, const Execution& execution) {
   check_segments("paa", rows, segments);
   Matrix means{rows.size(), segments, std::vector<double>(rows.size() * segments)};
-  cpu::for_each_series("paa", rows, execution, [&](std::int64_t row, detail::Monitor&) {
+  runtime::for_each_series("paa", rows, execution, [&](std::int64_t row, runtime::Monitor&) {
     std::ranges::copy(segment_means(rows[row].to_float64(), segments),
                       means.values.begin() + row * segments);
   });
@@ -85,7 +85,7 @@ std::vector<Word> sax(const BatchView& rows, std::int64_t alphabet_size,
   }
   if (segments) check_segments("sax", rows, *segments);
   std::vector<Word> words(rows.size());
-  cpu::for_each_series("sax", rows, execution, [&](std::int64_t row, detail::Monitor&) {
+  runtime::for_each_series("sax", rows, execution, [&](std::int64_t row, runtime::Monitor&) {
     words[row] = word_of(rows[row].to_float64(), alphabet_size, segments);
   });
   return words;

@@ -6,27 +6,28 @@
 #include <cmath>
 #include <numeric>
 
-#include "backend/cpu/each_series.hpp"
 #include "core/arithmetic.hpp"
 #include "kalta/error.hpp"
+#include "runtime/each_series.hpp"
 
 namespace kalta::dimensionality {
 
 void for_each_line(
     std::string_view operation, const BatchView& rows, const BatchView& x,
     const Execution& execution,
-    const std::function<void(std::int64_t, const detail::Curve&, detail::Monitor&)>& simplify) {
+    const std::function<void(std::int64_t, const detail::Curve&, runtime::Monitor&)>& simplify) {
   detail::check_x(operation, x, rows);
-  cpu::for_each_series(operation, rows, execution, [&](std::int64_t row, detail::Monitor& monitor) {
-    const detail::Curve line = detail::curve_of(x, rows, row);
-    if (!detail::all_finite(line.x) || !detail::all_finite(line.y)) {
-      throw InvalidArgument(
-          fmt::format("{}: series {} or its x holds NaN or infinity; drop those points and pass "
-                      "the x of the rest",
-                      operation, row));
-    }
-    simplify(row, line, monitor);
-  });
+  runtime::for_each_series(
+      operation, rows, execution, [&](std::int64_t row, runtime::Monitor& monitor) {
+        const detail::Curve line = detail::curve_of(x, rows, row);
+        if (!detail::all_finite(line.x) || !detail::all_finite(line.y)) {
+          throw InvalidArgument(fmt::format(
+              "{}: series {} or its x holds NaN or infinity; drop those points and pass "
+              "the x of the rest",
+              operation, row));
+        }
+        simplify(row, line, monitor);
+      });
 }
 
 void check_at_least(std::string_view operation, std::string_view name, double value, double least) {

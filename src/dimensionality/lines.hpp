@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/monitor.hpp"
 #include "regression/curve.hpp"
+#include "runtime/monitor.hpp"
 
 namespace kalta::dimensionality {
 
@@ -17,7 +17,7 @@ namespace kalta::dimensionality {
 void for_each_line(
     std::string_view operation, const BatchView& rows, const BatchView& x,
     const Execution& execution,
-    const std::function<void(std::int64_t row, const detail::Curve&, detail::Monitor&)>& simplify);
+    const std::function<void(std::int64_t row, const detail::Curve&, runtime::Monitor&)>& simplify);
 
 /// Throws InvalidArgument if the argument `name` is below `least`, or NaN.
 void check_at_least(std::string_view operation, std::string_view name, double value, double least);
@@ -28,7 +28,7 @@ class Chain {
   /// Every cost starts as infinity.
   explicit Chain(std::int64_t size);
 
-  /// The neighbours that are left; -1 before the first, and the starting size after the last.
+  /// The neighbors that are left; -1 before the first, and the starting size after the last.
   [[nodiscard]] std::int64_t before(std::int64_t item) const { return before_[item]; }
   [[nodiscard]] std::int64_t after(std::int64_t item) const { return after_[item]; }
   /// The earliest of those with the least cost.

@@ -25,7 +25,7 @@ struct Stretch {
 /// From the two ends, adds the farthest point while there are fewer than `points` and its gap is
 /// above `least_gap`.
 Positions split_from_the_top(const detail::Curve& line, Gap gap, std::int64_t points,
-                             double least_gap, detail::Monitor& monitor) {
+                             double least_gap, runtime::Monitor& monitor) {
   if (line.size() < 2) return Positions(line.size(), 0);
   const FarthestFinder finder(line, gap);
   std::priority_queue<Stretch> stretches;
@@ -49,7 +49,7 @@ Positions split_from_the_top(const detail::Curve& line, Gap gap, std::int64_t po
 }
 
 Positions drop_small_triangles(const detail::Curve& line, std::int64_t points,
-                               detail::Monitor& monitor) {
+                               runtime::Monitor& monitor) {
   Chain chain(line.size());
   const auto measure = [&](std::int64_t point) {
     if (point == 0 || point == line.size() - 1) return;

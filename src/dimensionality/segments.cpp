@@ -72,7 +72,7 @@ Segments slide(const detail::Curve& line, double max_error) {
 }
 
 Segments join_from_the_bottom(const detail::Curve& line, double max_error,
-                              std::int64_t min_segments, detail::Monitor& monitor) {
+                              std::int64_t min_segments, runtime::Monitor& monitor) {
   std::vector<Fit> fits;
   for (std::int64_t i = 0; i < line.size(); i += 2) {
     const Fit first = single_point(i);

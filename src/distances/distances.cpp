@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/host_memory.hpp"
 #include "core/named.hpp"
 #include "distances/pairs.hpp"
+#include "runtime/memory.hpp"
 
 namespace kalta::distances {
 namespace {
@@ -30,7 +30,7 @@ void check(std::string_view operation, const BatchView& rows, const BatchView& o
   }
   const double bytes =
       static_cast<double>(rows.size()) * static_cast<double>(others.size()) * sizeof(double);
-  detail::require_host_memory(operation, bytes, "use between on a part of the rows at a time");
+  runtime::require_host_memory(operation, bytes, "use between on a part of the rows at a time");
 }
 
 }  // namespace

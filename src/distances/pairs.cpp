@@ -4,13 +4,13 @@
 #include <bit>
 #include <cmath>
 
-#include "backend/cpu/arena.hpp"
-#include "backend/cpu/parallel.hpp"
-#include "backend/portable/device.hpp"
-#include "core/large_pages.hpp"
+#include "backend/distances/comparer.hpp"
+#include "backend/driver.hpp"
 #include "core/samples.hpp"
-#include "distances/comparer.hpp"
 #include "distances/spectra.hpp"
+#include "runtime/arena.hpp"
+#include "runtime/array.hpp"
+#include "runtime/parallel.hpp"
 
 namespace kalta::distances {
 namespace {
@@ -37,7 +37,7 @@ Side side_of(const BatchView& batch) {
   enum class Kind : char { unusable, constant, varying };
   std::vector<Kind> kinds(batch.size());
   const std::int64_t piece = 1 + (1 << 16) / (batch.longest() + 1);
-  cpu::for_each_piece(batch.size(), piece, [&](std::int64_t begin, std::int64_t end) {
+  runtime::for_each_piece(batch.size(), piece, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t row = begin; row < end; ++row) {
       bool is_usable = batch[row].size() > 0;
       bool varies = false;
@@ -131,14 +131,17 @@ class Measurer {
       copied +=
           block.pairs() + static_cast<double>(block.columns->size() * block.columns->longest());
     }
-    const Device device = kernels::choose_single_device(
-        operation, execution, estimate(cells, deepest, copied, execution));
-    detail::Monitor monitor(operation, execution, cells);
-    monitor.poll();
-    const auto comparer = Comparer::on(device, comparison_, operation, monitor);
-    for (const Block& block : blocks) measure(block, *comparer, monitor);
-    write_zeros(a, b);
-    monitor.finish();
+    backend::require_single_device(operation, execution.device);
+    backend::run_on_chosen(
+        execution, estimate(cells, deepest, copied, execution), [&](const Execution& placed) {
+          runtime::Monitor monitor(operation, placed, cells);
+          monitor.poll();
+          const auto comparer = backend::driver_of(placed.device)
+                                    .make_comparer(placed.device, comparison_, operation, monitor);
+          for (const Block& block : blocks) measure(block, *comparer, monitor);
+          write_zeros(a, b);
+          monitor.finish();
+        });
   }
 
  private:
@@ -169,7 +172,7 @@ class Measurer {
                              laid_out_length(block, *block.columns));
   }
 
-  void measure(const Block& block, Comparer& comparer, detail::Monitor& monitor) {
+  void measure(const Block& block, Comparer& comparer, runtime::Monitor& monitor) {
     const auto prepare = [&](const SizeClass& side, std::int64_t first, std::int64_t end,
                              std::int64_t width) {
       const BatchView series = std::span(side.series).subspan(first, end - first);
@@ -277,8 +280,8 @@ class Measurer {
 Matrix measure_pairs(std::string_view operation, const BatchView& rows, const BatchView* others,
                      const Options& options, const Execution& execution) {
   const std::int64_t columns = (others != nullptr ? *others : rows).size();
-  Matrix matrix{rows.size(), columns, detail::large_vector(rows.size() * columns, NAN)};
-  cpu::run_in_arena(execution.device, execution.threads, [&] {
+  Matrix matrix{rows.size(), columns, runtime::large_vector(rows.size() * columns, NAN)};
+  runtime::run_in_arena(execution.device, execution.threads, [&] {
     Measurer measurer(options, others == nullptr, matrix);
     const Side side = side_of(rows);
     if (others == nullptr) return measurer.run(operation, side, side, execution);

@@ -4,11 +4,10 @@
 #include <bit>
 #include <cmath>
 
-#include "backend/cpu/each_series.hpp"
-#include "backend/cpu/parallel.hpp"
 #include "core/arithmetic.hpp"
 #include "core/fourier.hpp"
-#include "core/large_pages.hpp"
+#include "runtime/array.hpp"
+#include "runtime/parallel.hpp"
 
 namespace kalta::distances {
 
@@ -16,12 +15,13 @@ std::int64_t transform_points(std::int64_t row_length, std::int64_t column_lengt
   return static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(row_length + column_length));
 }
 
-Matrix shape_spectra(const BatchView& series, std::int64_t points, detail::Monitor& monitor) {
+Matrix shape_spectra(const BatchView& series, std::int64_t points, runtime::Monitor& monitor) {
   const std::int64_t length = spectrum_length(points);
-  Matrix spectra{series.size(), length, detail::large_vector(series.size() * length)};
+  Matrix spectra{series.size(), length, runtime::large_vector(series.size() * length)};
   // Planning a transform costs several, so a piece has a few series at least.
-  const std::int64_t piece = std::max<std::int64_t>(series.size() / (4 * cpu::thread_count()), 4);
-  cpu::for_each_piece_or_stop(series.size(), piece, monitor, [&](auto begin, auto end) {
+  const std::int64_t piece =
+      std::max<std::int64_t>(series.size() / (4 * runtime::thread_count()), 4);
+  runtime::for_each_piece(series.size(), piece, [&](auto begin, auto end) {
     detail::Fourier fourier(points);
     std::vector<detail::Fourier::Complex> bins(points);
     for (std::int64_t row = begin; row < end; ++row) {

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "core/monitor.hpp"
 #include "kalta/batch.hpp"
+#include "runtime/monitor.hpp"
 
 namespace kalta::distances {
 
@@ -17,7 +17,7 @@ inline std::int64_t spectrum_length(std::int64_t points) { return points + 2; }
 
 /// The spectrum of each finite series once z-normalised, scaled so that the kernel's peak is a
 /// normalised correlation. That of a constant series is zeros. It uses the current arena.
-Matrix shape_spectra(const BatchView& series, std::int64_t points, detail::Monitor& monitor);
+Matrix shape_spectra(const BatchView& series, std::int64_t points, runtime::Monitor& monitor);
 
 /// How far to delay a column to fit its row best, from the place that the kernel reports.
 std::int64_t delay_at(double place, std::int64_t points);

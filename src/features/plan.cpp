@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include "features/mexican_hat.hpp"
 
@@ -132,7 +133,28 @@ Needs Plan::needs(std::int64_t n) const {
 
 Job Plan::job(std::string_view operation) const {
   return {operation, KernelId::extract_features, parameters_,
-          [this](std::int64_t n) { return needs(n); }};
+          [this](std::int64_t n) { return needs(n); },
+          [this](std::int64_t n, double nanoseconds) { return passes(n, nanoseconds); }};
+}
+
+// The first pass makes the shared stages.
+std::vector<Pass> Plan::passes(std::int64_t n, double nanoseconds) const {
+  std::vector<Pass> all{{.parts = 1}};
+  double filled = nanoseconds;
+  for (i32 step = 0; step < std::ssize(steps_); ++step) {
+    const double time = (1 + demand_of(steps_[step], n).nanoseconds_per_point) * n;
+    if (std::exchange(filled, filled + time) + time <= nanoseconds) {
+      ++all.back().end_step;
+      continue;
+    }
+    const bool has_parts =
+        steps_[step].calculator == calc_entropy || steps_[step].calculator == calc_wavelet_peaks;
+    const i32 parts = has_parts ? 1 + static_cast<i32>(time / nanoseconds) : 1;
+    for (i32 part = 0; part < parts; ++part)
+      all.push_back({static_cast<i32>(all.size()), step, step + 1, part, parts});
+    filled = time;
+  }
+  return all;
 }
 
 }  // namespace kalta::features

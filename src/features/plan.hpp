@@ -32,6 +32,8 @@ class Plan {
   [[nodiscard]] kernels::Job job(std::string_view operation) const;
 
  private:
+  [[nodiscard]] std::vector<kernels::Pass> passes(std::int64_t n, double nanoseconds) const;
+
   [[nodiscard]] kernels::Needs needs(std::int64_t n) const;
 
   std::int64_t columns_;

@@ -1,1 +1,1 @@
-target_include_directories(kalta_objects SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/generated)
+kalta_add_layer(kernels)

@@ -20,7 +20,7 @@ typedef struct Team {
 } Team;
 
 /// Declares `team` at the top of an entry point. CUDA launches blocks of max_team_size; for OpenCL,
-/// opencl_team gives the build options and the size of a group.
+/// KALTA_LANES is the size of a group.
 #if defined(__OPENCL_VERSION__)
 #define KALTA_DECLARE_TEAM(team)              \
   __local double team##_slots[max_team_size]; \
@@ -35,6 +35,19 @@ typedef struct Team {
   const Team team = {0, 1, &team##_slot}
 #endif
 
+/// A launch cannot be interrupted, so a long kernel is run in passes. Its memory lasts from one to
+/// the next.
+typedef struct Pass {
+  /// 0 for the first.
+  i32 number;
+  /// Those of the kernel's steps to take.
+  i32 first_step;
+  i32 end_step;
+  /// A single step may be cut into parts.
+  i32 part;
+  i32 parts;
+} Pass;
+
 /// One series and the memory that goes with it.
 typedef struct Task {
   KALTA_GLOBAL const double* values;
@@ -45,6 +58,7 @@ typedef struct Task {
   /// Uninitialised, and of the sizes that the job asks for.
   KALTA_GLOBAL double* out;
   KALTA_GLOBAL double* scratch;
+  Pass pass;
 } Task;
 
 /// Where a series' values, output and scratch begin in the memory of its launch.
@@ -56,11 +70,15 @@ typedef struct Offsets {
 
 /// `offsets` has one more entry than there are series.
 KALTA_FN Task task_of(i64 series, KALTA_GLOBAL const Offsets* offsets, KALTA_GLOBAL double* memory,
-                      KALTA_GLOBAL const double* parameters, i64 parameter_count) {
+                      KALTA_GLOBAL const double* parameters, i64 parameter_count, Pass pass) {
   const Offsets at = offsets[series];
-  const Task task = {memory + at.values, offsets[series + 1].values - at.values,
-                     parameters,         parameter_count,
-                     memory + at.out,    memory + at.scratch};
+  const Task task = {memory + at.values,
+                     offsets[series + 1].values - at.values,
+                     parameters,
+                     parameter_count,
+                     memory + at.out,
+                     memory + at.scratch,
+                     pass};
   return task;
 }
 

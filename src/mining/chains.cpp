@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "mining/operation.hpp"
+#include "core/operation.hpp"
 
 namespace kalta {
 namespace {
 
-void check_links(const mining::Operation& operation, const Links& profile) {
+void check_links(const detail::Operation& operation, const Links& profile) {
   if (profile.k < 1 || std::ssize(profile.left) < profile.k ||
       profile.left.size() != profile.right.size()) {
-    operation.refuse("the profile has no left and right neighbours; compute it with left_right");
+    operation.refuse("the profile has no left and right neighbors; compute it with left_right");
   }
 }
 
@@ -43,7 +43,7 @@ std::vector<Chain> chains(const Links& profile) {
 }
 
 Chain anchored_chain(const Links& profile, std::int64_t start) {
-  const mining::Operation operation{"anchored_chain"};
+  const detail::Operation operation{"anchored_chain"};
   check_links(operation, profile);
   if (start < 0 || start >= windows_of(profile)) {
     operation.refuse("start is {}; use a window from 0 to {}", start, windows_of(profile) - 1);

@@ -4,12 +4,13 @@
 #include <cstdint>
 #include <vector>
 
-#include "mining/operation.hpp"
+#include "core/operation.hpp"
 
 namespace kalta::mining {
 
 /// The channels in `include`, then the others. Refuses one that is absent or named twice.
-inline std::vector<std::int64_t> included_first(const Operation& operation, std::int64_t channels,
+inline std::vector<std::int64_t> included_first(const detail::Operation& operation,
+                                                std::int64_t channels,
                                                 const std::vector<std::int64_t>& include) {
   std::vector<bool> is_included(channels);
   for (const std::int64_t channel : include) {

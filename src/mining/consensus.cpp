@@ -2,16 +2,17 @@
 
 #include <algorithm>
 
-#include "backend/cpu/arena.hpp"
-#include "backend/cpu/parallel.hpp"
+#include "backend/cpu/join/query.hpp"
 #include "core/numbers.hpp"
-#include "kalta/join.hpp"
-#include "mining/distance_row.hpp"
+#include "core/operation.hpp"
+#include "join/nearest_reduction.hpp"
+#include "runtime/arena.hpp"
+#include "runtime/parallel.hpp"
 
 namespace kalta {
 namespace {
 
-constexpr mining::Operation consensus_call{"consensus_motif"};
+constexpr detail::Operation consensus_call{"consensus_motif"};
 
 /// A window, and its distances to the nearest of the series that it has met.
 struct Candidate {
@@ -42,7 +43,7 @@ class Consensus {
       for (std::int64_t i = 0; i + window <= series[s].size(); ++i)
         candidates_[s].push_back({s, i});
     }
-    on_cpu([&] { prepared_.emplace(consensus_call, views, window, normalize, monitor_); });
+    on_cpu([&] { prepared_ = join::prepare_join(request_for(views)); });
   }
 
   ConsensusMotif run() {
@@ -63,8 +64,14 @@ class Consensus {
   }
 
  private:
+  [[nodiscard]] join::Request request_for(std::vector<SeriesView> series,
+                                          std::optional<std::int64_t> mutual_offset = {}) const {
+    return {
+        std::move(series), window_, {.normalize = normalize_}, mutual_offset, consensus_call.name};
+  }
+
   void on_cpu(const std::function<void()>& work) const {
-    cpu::run_in_arena(execution_.device, execution_.threads, work);
+    runtime::run_in_arena(execution_.device, execution_.threads, work);
   }
 
   [[nodiscard]] std::int64_t after(std::int64_t series, std::int64_t offset) const {
@@ -86,22 +93,21 @@ class Consensus {
   void join_in_a_ring() {
     for (std::int64_t s = 0; s < (series_.size() == 2 ? 1 : series_.size()); ++s) {
       const std::int64_t next = after(s, 1);
-      const MutualProfiles both =
-          mutual_profiles(series_[s], window_, series_[next], 0, {.normalize = normalize_},
-                          mining::as_step(execution_, monitor_, 1));
-      for (Candidate& one : candidates_[s]) one.meet(both.a.distance[one.start]);
-      for (Candidate& one : candidates_[next]) one.meet(both.b.distance[one.start]);
+      const join::Outcome both = join::find_nearest(request_for({series_[s], series_[next]}, 0),
+                                                    runtime::as_step(execution_, monitor_, 1));
+      for (Candidate& one : candidates_[s]) one.meet(both.profile.distance[one.start]);
+      for (Candidate& one : candidates_[next]) one.meet(both.second.distance[one.start]);
     }
   }
 
   [[nodiscard]] Match nearest(const Candidate& candidate, std::int64_t series) {
     monitor_.poll();
-    const kernels::Side other = prepared_->side(series);
+    const kernels::Side other = prepared_.series[series].by_position();
     std::vector<double> row(other.size);
-    mining::Query(prepared_->metric(), prepared_->side(candidate.series), candidate.start)
+    cpu::Query(prepared_.metric, prepared_.series[candidate.series].by_position(), candidate.start)
         .measure(other, 0, row);
     const auto least = std::ranges::min_element(row);
-    return {least - row.begin(), prepared_->to_public(*least)};
+    return {least - row.begin(), prepared_.to_public(*least)};
   }
 
   /// Takes the best candidate of a series through the series from `offset` after it, in the hope
@@ -123,15 +129,16 @@ class Consensus {
     std::erase_if(candidates, [&](const Candidate& candidate) { return is_beaten(candidate); });
     if (candidates.empty()) return;
     const std::int64_t other = after(series, offset);
-    if (std::ssize(candidates) > mining::rows_worth_a_join(series_[series].size(), window_)) {
+    if (std::ssize(candidates) > cpu::rows_worth_a_join(series_[series].size(), window_)) {
       const MatrixProfile joined =
-          matrix_profile(series_[series], window_, series_[other], {.normalize = normalize_},
-                         mining::as_step(execution_, monitor_, 0));
+          join::find_nearest(request_for({series_[series], series_[other]}),
+                             runtime::as_step(execution_, monitor_, 0))
+              .profile;
       for (Candidate& one : candidates) one.meet(joined.distance[one.start]);
       return;
     }
     on_cpu([&] {
-      cpu::for_each_piece(std::ssize(candidates), 1, [&](std::int64_t c, std::int64_t) {
+      runtime::for_each_piece(std::ssize(candidates), 1, [&](std::int64_t c, std::int64_t) {
         candidates[c].meet(nearest(candidates[c], other).distance);
       });
     });
@@ -141,8 +148,8 @@ class Consensus {
   std::int64_t window_;
   bool normalize_;
   const Execution& execution_;
-  detail::Monitor monitor_;
-  std::optional<mining::Prepared> prepared_;
+  runtime::Monitor monitor_;
+  join::Join prepared_;
   /// For each series, those still in the running. They have all met the same series.
   std::vector<std::vector<Candidate>> candidates_;
   Candidate best_{.radius = infinity};
@@ -159,10 +166,7 @@ ConsensusMotif consensus_motif(const BatchView& series, std::int64_t window,
   for (std::int64_t s = 0; s < series.size(); ++s) {
     consensus_call.require_whole_window(fmt::format("series {}", s), series[s], window);
   }
-  ConsensusMotif motif;
-  consensus_call.delegate(
-      [&] { motif = Consensus(series, window, options.normalize, execution).run(); });
-  return motif;
+  return Consensus(series, window, options.normalize, execution).run();
 }
 
 }  // namespace kalta

@@ -1,10 +1,12 @@
 #include "kalta/motifs.hpp"
 
-#include "backend/cpu/arena.hpp"
-#include "mining/distance_row.hpp"
+#include "backend/cpu/join/query.hpp"
+#include "core/operation.hpp"
+#include "core/values.hpp"
+#include "join/windows.hpp"
 #include "mining/occurrences.hpp"
-#include "mining/operation.hpp"
-#include "mining/values.hpp"
+#include "runtime/arena.hpp"
+#include "runtime/monitor.hpp"
 
 namespace kalta {
 namespace {
@@ -13,7 +15,7 @@ namespace {
 void withhold_stuck_windows(const SeriesView& series, std::int64_t window,
                             mining::Occurrences& occurrences) {
   const std::int64_t majority = window / 2 + 1;
-  for (const mining::Run run : mining::constant_runs(mining::ScaledValues(series).values, window)) {
+  for (const detail::Run run : detail::constant_runs(detail::ScaledValues(series).values, window)) {
     occurrences.withhold(run.start + majority - window, run.end() - majority);
   }
 }
@@ -22,7 +24,7 @@ void withhold_stuck_windows(const SeriesView& series, std::int64_t window,
 
 std::vector<Motif> motifs(SeriesView series, const MatrixProfile& profile,
                           const MotifOptions& options, const Execution& execution) {
-  const mining::Operation operation{"motifs"};
+  const detail::Operation operation{"motifs"};
   mining::check_request(operation.name, profile, options.top);
   if (!profile.self_join || series.size() - profile.window + 1 != mining::window_count(profile)) {
     operation.refuse(
@@ -32,22 +34,25 @@ std::vector<Motif> motifs(SeriesView series, const MatrixProfile& profile,
   operation.require_radius(options.radius);
   mining::Occurrences occurrences(profile);
   withhold_stuck_windows(series, profile.window, occurrences);
-  detail::Monitor monitor(operation.name, execution, static_cast<double>(options.top));
+  runtime::Monitor monitor(operation.name, execution, static_cast<double>(options.top));
 
   std::vector<Motif> found;
-  cpu::run_in_arena(execution.device, execution.threads, [&] {
-    std::optional<mining::Prepared> prepared;
+  runtime::run_in_arena(execution.device, execution.threads, [&] {
+    std::optional<join::Join> prepared;
     std::vector<double> distances(mining::window_count(profile));
     while (std::ssize(found) < options.top) {
       const std::int64_t first = occurrences.closest_free_pair(profile);
       if (first < 0) break;
       if (!prepared) {
-        prepared.emplace(operation, std::vector{series}, profile.window, profile.normalize,
-                         monitor);
+        prepared = join::prepare_join({.series = {series},
+                                       .window = profile.window,
+                                       .options = {.normalize = profile.normalize},
+                                       .operation = operation.name});
       }
-      mining::Query(prepared->metric(), prepared->side(), first)
-          .measure_all(prepared->side(), distances, monitor, 1);
-      for (double& distance : distances) distance = prepared->to_public(distance);
+      const join::Side windows = prepared->a().by_position();
+      cpu::Query(prepared->metric, windows, first).measure_all(windows, distances);
+      prepared->make_public(distances);
+      monitor.advance(1);
       found.push_back(occurrences.gather(profile, first, distances, options.radius));
     }
   });

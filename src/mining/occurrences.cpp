@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mining/values.hpp"
+#include "core/values.hpp"
 
 namespace kalta::mining {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 // Twice the pair's distance alone would take in everything in noise, and next to nothing where the
 // closest of many pairs is very close.
 double default_radius(double pair_distance, std::span<const double> distances) {
-  const double typical = quantile(distances, 0.5);
+  const double typical = detail::quantile(distances, 0.5);
   return std::clamp(2 * pair_distance, typical / 4, typical / 2);
 }
 

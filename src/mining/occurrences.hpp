@@ -17,7 +17,7 @@ class Occurrences {
   /// Makes these windows no motif's.
   void withhold(std::int64_t first, std::int64_t last) { vacancies_.take(first, last); }
 
-  /// The window with the nearest neighbour, of those where both are free, or -1.
+  /// The window with the nearest neighbor, of those where both are free, or -1.
   [[nodiscard]] std::int64_t closest_free_pair(const MatrixProfile& profile) const;
 
   /// That pair, and the free windows within the radius. `distances` are those from `first`.

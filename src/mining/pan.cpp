@@ -5,38 +5,39 @@
 #include <cmath>
 #include <numeric>
 
-#include "backend/cpu/arena.hpp"
-#include "backend/cpu/parallel.hpp"
-#include "core/host_memory.hpp"
+#include "backend/cpu/join/direct.hpp"
+#include "backend/cpu/join/query.hpp"
 #include "core/numbers.hpp"
-#include "mining/distance_row.hpp"
-#include "mining/operation.hpp"
-#include "profile/request.hpp"
+#include "core/operation.hpp"
+#include "join/nearest_reduction.hpp"
+#include "runtime/arena.hpp"
+#include "runtime/memory.hpp"
+#include "runtime/parallel.hpp"
 
 namespace kalta {
 namespace {
 
-using mining::Operation;
+using detail::Operation;
 
 void check_windows(const Operation& operation, const SeriesView& series,
                    std::span<const std::int64_t> windows, const MatrixProfileOptions& options) {
   if (windows.empty()) operation.refuse("there are no windows; give one length or more");
   const auto [shortest, longest] = std::ranges::minmax(windows);
   for (const std::int64_t window : {shortest, longest}) {
-    operation.delegate([&] { profile::Request{{series}, window, options}.validate(); });
+    join::Request{{series}, window, options, {}, operation.name}.validate();
   }
   operation.require_whole_window("the series", series, longest);
 }
 
-/// Finds discords from a guess at each window's neighbour, whose distance bounds that of the
+/// Finds discords from a guess at each window's neighbor, whose distance bounds that of the
 /// nearest. Only the window with the highest bound is searched in full, until it stays the highest.
 class BoundedDiscords {
  public:
   /// It improves `neighbors`, one for each window and -1 for no guess.
-  BoundedDiscords(const mining::Prepared& series, std::int64_t exclusion,
-                  std::vector<std::int64_t>& neighbors, detail::Monitor& monitor)
+  BoundedDiscords(const join::Join& series, std::int64_t exclusion,
+                  std::vector<std::int64_t>& neighbors, runtime::Monitor& monitor)
       : series_(series),
-        side_(series.side()),
+        side_(series.a().by_position()),
         exclusion_(exclusion),
         neighbors_(neighbors),
         monitor_(monitor),
@@ -44,11 +45,11 @@ class BoundedDiscords {
         is_exact_(side_.size),
         row_(side_.size) {
     neighbors_.resize(side_.size, -1);
-    cpu::for_each_piece(side_.size, 1 + (1 << 19) / series.metric().window,
-                        [&](std::int64_t begin, std::int64_t end) {
-                          monitor_.poll();
-                          for (std::int64_t i = begin; i < end; ++i) bound_by_guess(i);
-                        });
+    runtime::for_each_piece(side_.size, 1 + (1 << 19) / series.metric.window,
+                            [&](std::int64_t begin, std::int64_t end) {
+                              monitor_.poll();
+                              for (std::int64_t i = begin; i < end; ++i) bound_by_guess(i);
+                            });
   }
 
   /// Nothing if that would take more than `searches`.
@@ -59,7 +60,7 @@ class BoundedDiscords {
       if (bounds_[i] == out_of_the_running) break;
       if (is_exact_[i]) {
         found.push_back({i, series_.to_public(bounds_[i]), neighbors_[i]});
-        const std::int64_t window = series_.metric().window;
+        const std::int64_t window = series_.metric.window;
         std::fill(bounds_.begin() + std::max<std::int64_t>(i - window + 1, 0),
                   bounds_.begin() + std::min(i + window, side_.size), out_of_the_running);
       } else if (--searches < 0) {
@@ -76,7 +77,7 @@ class BoundedDiscords {
 
   [[nodiscard]] double distance(std::int64_t i, std::int64_t j) const {
     const bool admitted = j >= 0 && j < side_.size && std::abs(i - j) > exclusion_;
-    return admitted ? mining::pair_distance(series_.metric(), side_, i, side_, j) : infinity;
+    return admitted ? cpu::pair_distance(series_.metric, side_, i, side_, j) : infinity;
   }
 
   void bound_by_guess(std::int64_t i) {
@@ -96,7 +97,8 @@ class BoundedDiscords {
   }
 
   void search(std::int64_t i) {
-    mining::Query(series_.metric(), side_, i).measure_all(side_, row_, monitor_);
+    cpu::Query(series_.metric, side_, i).measure_all(side_, row_);
+    monitor_.poll();
     std::fill(row_.begin() + std::max<std::int64_t>(i - exclusion_, 0),
               row_.begin() + std::min(i + exclusion_ + 1, side_.size), infinity);
     for (std::int64_t j = 0; j < side_.size; ++j) {
@@ -108,7 +110,7 @@ class BoundedDiscords {
       bounds_[i] = out_of_the_running;
       return;
     }
-    // The windows beside a neighbour are good guesses for the windows beside this one.
+    // The windows beside a neighbor are good guesses for the windows beside this one.
     const std::int64_t lag = neighbors_[i] - i;
     for (const std::int64_t step : {-1, 1}) {
       for (std::int64_t k = i + step; k >= 0 && k < side_.size; k += step) {
@@ -117,11 +119,11 @@ class BoundedDiscords {
     }
   }
 
-  const mining::Prepared& series_;
+  const join::Join& series_;
   kernels::Side side_;
   std::int64_t exclusion_;
   std::vector<std::int64_t>& neighbors_;
-  detail::Monitor& monitor_;
+  runtime::Monitor& monitor_;
   std::vector<double> bounds_;
   std::vector<bool> is_exact_;
   std::vector<double> row_;
@@ -138,9 +140,9 @@ std::vector<MatrixProfile> pan_profile(SeriesView series, std::span<const std::i
                             .time_budget = options.time_budget};
   check_windows(operation, series, windows, each);
   const auto lengths = static_cast<double>(windows.size());
-  detail::require_host_memory(operation.name, 16 * lengths * static_cast<double>(series.size()),
-                              "use fewer windows or a shorter series");
-  detail::Monitor monitor(operation.name, execution, lengths);
+  runtime::require_host_memory(operation.name, 16 * lengths * static_cast<double>(series.size()),
+                               "use fewer windows or a shorter series");
+  runtime::Monitor monitor(operation.name, execution, lengths);
   const auto began = std::chrono::steady_clock::now();
   std::vector<MatrixProfile> profiles;
   for (const std::int64_t window : windows) {
@@ -149,10 +151,9 @@ std::vector<MatrixProfile> pan_profile(SeriesView series, std::span<const std::i
       each.time_budget = std::max(*options.time_budget - spent.count(), 1e-9) /
                          static_cast<double>(windows.size() - profiles.size());
     }
-    operation.delegate([&] {
-      profiles.push_back(
-          matrix_profile(series, window, each, mining::as_step(execution, monitor, 1)));
-    });
+    profiles.push_back(join::find_nearest({{series}, window, each, {}, operation.name},
+                                          runtime::as_step(execution, monitor, 1))
+                           .profile);
   }
   monitor.finish();
   return profiles;
@@ -166,7 +167,7 @@ std::vector<std::vector<Discord>> pan_discords(SeriesView series,
   const MatrixProfileOptions each{.normalize = options.normalize, .exclusion = options.exclusion};
   check_windows(operation, series, windows, each);
   operation.require_at_least("top", options.top, 0);
-  detail::Monitor monitor(operation.name, execution, static_cast<double>(windows.size()));
+  runtime::Monitor monitor(operation.name, execution, static_cast<double>(windows.size()));
 
   std::vector<std::size_t> order(windows.size());
   std::iota(order.begin(), order.end(), 0);
@@ -176,13 +177,14 @@ std::vector<std::vector<Discord>> pan_discords(SeriesView series,
   for (const std::size_t which : order) {
     const std::int64_t window = windows[which];
     std::optional<std::vector<Discord>> bounded;
-    if (!neighbors.empty() && mining::is_cpu_or_auto(execution.device)) {
-      cpu::run_in_arena(execution.device, execution.threads, [&] {
-        const mining::Prepared prepared(operation, {series}, window, options.normalize, monitor);
+    if (!neighbors.empty() && detail::is_cpu_or_auto(execution.device)) {
+      runtime::run_in_arena(execution.device, execution.threads, [&] {
+        const join::Join prepared =
+            join::prepare_join({{series}, window, each, {}, operation.name});
         const std::int64_t exclusion =
-            options.exclusion.value_or(mining::default_exclusion(window));
+            options.exclusion.value_or(detail::default_exclusion(window));
         bounded = BoundedDiscords(prepared, exclusion, neighbors, monitor)
-                      .find(options.top, mining::rows_worth_a_join(series.size() / 2, window) / 2);
+                      .find(options.top, cpu::rows_worth_a_join(series.size() / 2, window) / 2);
       });
     }
     if (bounded) {
@@ -190,12 +192,11 @@ std::vector<std::vector<Discord>> pan_discords(SeriesView series,
       monitor.advance(1);
       continue;
     }
-    operation.delegate([&] {
-      MatrixProfile profile =
-          matrix_profile(series, window, each, mining::as_step(execution, monitor, 1));
-      found[which] = discords(profile, {options.top});
-      neighbors = std::move(profile.index);
-    });
+    MatrixProfile profile = join::find_nearest({{series}, window, each, {}, operation.name},
+                                               runtime::as_step(execution, monitor, 1))
+                                .profile;
+    found[which] = discords(profile, {options.top});
+    neighbors = std::move(profile.index);
   }
   monitor.finish();
   return found;

@@ -1,18 +1,22 @@
 #include "kalta/search.hpp"
 
 #include <algorithm>
+#include <bit>
 
-#include "backend/cpu/arena.hpp"
+#include "backend/choose.hpp"
+#include "backend/driver.hpp"
 #include "core/numbers.hpp"
-#include "mining/distance_row.hpp"
+#include "core/operation.hpp"
+#include "join/checkpoint.hpp"
 #include "mining/matches.hpp"
-#include "mining/operation.hpp"
 #include "mining/warped_search.hpp"
+#include "runtime/arena.hpp"
+#include "runtime/array.hpp"
 
 namespace kalta {
 namespace {
 
-using mining::Operation;
+using detail::Operation;
 
 void check_lengths(const Operation& operation, std::int64_t query, std::int64_t series) {
   if (query < 1 || query > Operation::longest_window) {
@@ -24,28 +28,101 @@ void check_lengths(const Operation& operation, std::int64_t query, std::int64_t 
   }
 }
 
-/// It advances the monitor by 1.
-std::vector<double> measure(const Operation& operation, const SeriesView& query,
-                            const SeriesView& series, const SearchOptions& options,
-                            const mining::Wanted& wanted, detail::Monitor& monitor) {
-  const std::int64_t window = query.size();
-  std::vector<double> distances;
-  if (!mining::has_whole_window(query, window) || !mining::has_whole_window(series, window)) {
-    distances.assign(series.size() - window + 1, infinity);
-    return distances;
+/// From the mining benchmark. Preparing the series takes as long on any device, and is left out.
+backend::JobCost search_cost(const BatchView& query, const BatchView& series, std::int64_t band,
+                             const Execution& execution) {
+  const auto windows = static_cast<double>(series.total_length());
+  const auto window = static_cast<double>(query.longest());
+  // Lower bounds leave about one window in fifty to be warped.
+  const double terms =
+      band == 0 ? window : window * (2 + static_cast<double>(std::min(band, query.longest())) / 25);
+  const double core_seconds = band == 0 ? std::min(terms, 1536.0) * 3e-11 : terms * 3e-10;
+  return {windows * core_seconds / runtime::usable_threads(execution.device, execution.threads),
+          0.03 + windows * (1e-8 + terms * 3e-12)};
+}
+
+/// One channel's distances. It advances the monitor by 1.
+std::vector<double> measure(const join::Request& request, std::int64_t band,
+                            const mining::Wanted& wanted, const Device& device,
+                            join::Checkpoint& checkpoint, runtime::Monitor& monitor) {
+  const std::int64_t windows = request.series.front().size() - request.window + 1;
+  if (!std::ranges::all_of(request.series, [&](const SeriesView& one) {
+        return detail::has_whole_window(one, request.window);
+      })) {
+    return runtime::large_vector(windows, infinity);
   }
-  const mining::Prepared both(operation, {series, query}, window, options.normalize, monitor);
-  if (const std::int64_t band = std::min(options.band, window - 1); band > 0) {
+  const join::Join both = join::prepare_join(request);
+  const join::RowJob job{.operation = request.operation,
+                         .metric = both.metric,
+                         .series = both.a().by_position(),
+                         .band = band};
+  const std::unique_ptr<join::RowMeasurer> measurer =
+      backend::driver_of(device).make_row_measurer(device, job);
+  std::vector<double> distances;
+  if (band > 0) {
     // The radius is applied again once the distances are the caller's.
     const double radius = both.from_public(wanted.radius) * (1 + 0x1p-50);
-    distances = mining::warped_distances(both.metric(), both.side(1), both.side(0), band,
-                                         {wanted.top, wanted.exclusion, radius}, monitor);
+    distances =
+        mining::warped_distances(job, *measurer, both.b().by_position(),
+                                 {wanted.top, wanted.exclusion, radius}, checkpoint, monitor);
   } else {
-    distances.resize(series.size() - window + 1);
-    mining::Query(both.metric(), both.side(1), 0).measure_all(both.side(0), distances, monitor, 1);
+    distances = runtime::large_vector(windows);
+    measurer->measure(both.b().by_position(), 0, distances);
+    monitor.advance(1);
   }
-  for (double& distance : distances) distance = both.to_public(distance);
+  both.make_public(distances);
   return distances;
+}
+
+/// The mean over the channels. Without warping, a checkpoint holds how many are done, and their
+/// sums.
+std::vector<double> mean_distances(const Operation& operation, const BatchView& query,
+                                   const BatchView& series, const SearchOptions& options,
+                                   const mining::Wanted& wanted, const Execution& execution) {
+  backend::require_single_device(operation.name, execution.device);
+  const std::int64_t band = std::min(options.band, query.longest() - 1);
+  join::Request request{
+      .window = query.longest(),
+      .options = {.normalize = options.normalize, .checkpoint = options.checkpoint},
+      .operation = operation.name};
+  for (std::int64_t c = 0; c < query.size(); ++c)
+    request.series.insert(request.series.end(), {series[c], query[c]});
+  join::Checkpoint checkpoint(request, std::array{band, wanted.top, wanted.exclusion,
+                                                  std::bit_cast<std::int64_t>(wanted.radius)});
+
+  std::vector<double> sums;
+  std::int64_t done = 0;
+  const auto snapshot = [&](join::CheckpointFile& file) {
+    if (done > 0) file.words = join::as_words({done}, sums);
+  };
+  if (const auto file = band == 0 ? checkpoint.resume() : std::nullopt) {
+    done = file->words.front();
+    sums = join::as_numbers(std::span(file->words).subspan(1));
+    if (done < 1 || done > query.size() ||
+        std::ssize(sums) != series.longest() - request.window + 1)
+      checkpoint.refuse_as_impossible();
+  }
+  backend::run_on_chosen(
+      execution, search_cost(query, series, band, execution), [&](const Execution& placed) {
+        runtime::Monitor monitor(operation.name, placed, static_cast<double>(query.size()));
+        monitor.advance(static_cast<double>(done));
+        runtime::run_in_arena(placed.device, placed.threads, [&] {
+          while (done < query.size()) {
+            request.series = {series[done], query[done]};
+            std::vector<double> more =
+                measure(request, band, wanted, placed.device, checkpoint, monitor);
+            if (done++ > 0) std::ranges::transform(sums, more, more.begin(), std::plus{});
+            sums = std::move(more);
+            if (band == 0) checkpoint.save_if_due(snapshot);
+          }
+        });
+        if (band == 0) checkpoint.save(snapshot);
+        monitor.finish();
+      });
+  if (query.size() > 1) {
+    for (double& sum : sums) sum /= static_cast<double>(query.size());
+  }
+  return sums;
 }
 
 void check_search(const Operation& operation, const BatchView& query, const BatchView& series,
@@ -66,7 +143,7 @@ void check_search(const Operation& operation, const BatchView& query, const Batc
                      options.band, query.size());
   }
   for (std::int64_t channel = 0; channel < query.size(); ++channel) {
-    if (!mining::has_whole_window(query[channel], query.longest())) {
+    if (!detail::has_whole_window(query[channel], query.longest())) {
       operation.refuse("the query holds NaN or infinity; fill its gaps or use another stretch");
     }
   }
@@ -79,40 +156,19 @@ std::vector<double> distance_profile(SeriesView query, SeriesView series,
                                      const Execution& execution) {
   const Operation operation{"distance_profile"};
   check_lengths(operation, query.size(), series.size());
-  operation.require_cpu(execution);
-  detail::Monitor monitor(operation.name, execution, 1);
-  std::vector<double> distances;
-  cpu::run_in_arena(execution.device, execution.threads, [&] {
-    distances = measure(operation, query, series, {.normalize = options.normalize}, {}, monitor);
-  });
-  monitor.finish();
-  return distances;
+  return mean_distances(operation, query, series, {.normalize = options.normalize}, {}, execution);
 }
 
 std::vector<Match> search(const BatchView& query, const BatchView& series,
                           const SearchOptions& options, const Execution& execution) {
   const Operation operation{"search"};
   check_search(operation, query, series, options);
-  operation.require_cpu(execution);
   const std::int64_t exclusion =
-      options.exclusion.value_or(mining::default_exclusion(query.longest()));
+      options.exclusion.value_or(detail::default_exclusion(query.longest()));
   const mining::Wanted wanted{options.top, std::min(exclusion, series.longest()),
                               options.radius.value_or(infinity)};
-  const auto channels = static_cast<double>(query.size());
-  detail::Monitor monitor(operation.name, execution, channels);
-  std::vector<double> distances;
-  cpu::run_in_arena(execution.device, execution.threads, [&] {
-    distances = measure(operation, query[0], series[0], options, wanted, monitor);
-    for (std::int64_t c = 1; c < query.size(); ++c) {
-      const std::vector<double> more =
-          measure(operation, query[c], series[c], options, wanted, monitor);
-      std::ranges::transform(distances, more, distances.begin(), std::plus{});
-    }
-  });
-  for (double& distance : distances) distance /= channels;
-  std::vector<Match> found = mining::best_matches(distances, wanted);
-  monitor.finish();
-  return found;
+  return mining::best_matches(mean_distances(operation, query, series, options, wanted, execution),
+                              wanted);
 }
 
 }  // namespace kalta

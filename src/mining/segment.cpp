@@ -3,19 +3,19 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/operation.hpp"
 #include "mining/matches.hpp"
-#include "mining/operation.hpp"
 #include "mining/ranking.hpp"
 
 namespace kalta {
 namespace {
 
-const mining::Operation segment_call{"segment"};
+const detail::Operation segment_call{"segment"};
 
 enum class Arcs { both_ways, forwards };
 
-/// `index` holds each window's neighbour plus `start`, or -1. An arc from i to j passes over the
-/// windows from i up to j. By chance a window's neighbour is any of those that take part.
+/// `index` holds each window's neighbor plus `start`, or -1. An arc from i to j passes over the
+/// windows from i up to j. By chance a window's neighbor is any of those that take part.
 std::vector<double> corrected_arcs(const std::vector<std::int64_t>& index, std::int64_t start,
                                    std::int64_t stride, Arcs arcs) {
   const std::int64_t windows = std::ssize(index) / stride;

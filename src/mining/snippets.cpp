@@ -2,70 +2,22 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
-#include "backend/cpu/arena.hpp"
-#include "backend/cpu/mining/select.hpp"
-#include "backend/cpu/parallel.hpp"
-#include "core/host_memory.hpp"
+#include "backend/choose.hpp"
+#include "backend/driver.hpp"
 #include "core/numbers.hpp"
-#include "mining/distance_row.hpp"
+#include "join/checkpoint.hpp"
 #include "mining/mpdist.hpp"
+#include "runtime/arena.hpp"
+#include "runtime/memory.hpp"
+#include "runtime/parallel.hpp"
 
 namespace kalta {
 namespace {
 
-constexpr mining::Operation snippets_call{"snippets"};
+constexpr detail::Operation snippets_call{"snippets"};
 constexpr std::int64_t most_cached_distances = 1 << 26;
-
-/// The MPdist from stretches of a series to all others of their length.
-class Stretches {
- public:
-  Stretches(const mining::Prepared& series, std::int64_t length, std::int64_t rank,
-            detail::Monitor& monitor)
-      : series_(series),
-        side_(series.side()),
-        parts_(length - series.metric().window + 1),
-        rank_(std::min(rank, 2 * parts_ - 1)),
-        monitor_(monitor) {}
-
-  [[nodiscard]] std::int64_t size() const { return side_.size - parts_ + 1; }
-
-  /// In the engine's units.
-  [[nodiscard]] std::vector<double> distances_from(std::int64_t start) const {
-    std::vector<mining::Query> parts;
-    for (std::int64_t i = 0; i < parts_; ++i)
-      parts.emplace_back(series_.metric(), side_, start + i);
-    std::vector<double> distances(size());
-    if (parts_ == 1) {
-      parts.front().measure_all(side_, distances, monitor_);
-      return distances;
-    }
-    const std::int64_t block = std::min(size(), block_size(parts_));
-    const std::int64_t stride = block + parts_ - 1;
-    detail::Array<double> table(parts_ * stride);
-    for (std::int64_t first = 0; first < size(); first += block) {
-      const std::int64_t count = std::min(block, size() - first);
-      for (std::int64_t i = 0; i < parts_; ++i) {
-        monitor_.poll();
-        parts[i].measure(side_, first, std::span(&table[i * stride], count + parts_ - 1));
-      }
-      cpu::select_mpdists(table.data(), parts_, stride, rank_,
-                          std::span(distances).subspan(first, count));
-    }
-    return distances;
-  }
-
-  /// Successive blocks of stretches measure `parts - 1` columns twice.
-  static std::int64_t block_size(std::int64_t parts) { return 4 * parts + 256; }
-
- private:
-  const mining::Prepared& series_;
-  kernels::Side side_;
-  /// The subwindows in a stretch.
-  std::int64_t parts_;
-  std::int64_t rank_;
-  detail::Monitor& monitor_;
-};
 
 double area_under(std::span<const double> distances, std::span<const double> nearest) {
   double area = 0;
@@ -78,35 +30,124 @@ double area_under(std::span<const double> distances, std::span<const double> nea
 
 struct SnippetCandidate {
   std::int64_t start = 0;
-  double area = 0;
+  /// In this round; NaN until it is known.
+  double area = NAN;
   /// Empty if they did not fit in the cache.
   std::vector<double> distances;
 };
 
-/// Each round advances the monitor by 1 for each candidate that it measures.
-Snippets choose(const Stretches& stretches, std::vector<SnippetCandidate> candidates,
-                std::int64_t top, std::int64_t cached, detail::Monitor& monitor) {
-  Snippets found{.nearest = std::vector<std::int64_t>(stretches.size(), -1)};
-  std::vector<double> nearest(stretches.size(), infinity);
-  while (std::ssize(found.snippets) < top) {
-    cpu::for_each_piece(std::ssize(candidates), 1, [&](std::int64_t c, std::int64_t) {
-      SnippetCandidate& candidate = candidates[c];
-      const bool is_new = candidate.distances.empty();
-      if (is_new) candidate.distances = stretches.distances_from(candidate.start);
-      candidate.area = area_under(candidate.distances, nearest);
-      if (c >= cached) candidate.distances = std::vector<double>();
-      monitor.advance(is_new ? 1 : 0);
-    });
-    const auto best = std::ranges::min_element(candidates, {}, &SnippetCandidate::area);
-    if (best->distances.empty()) best->distances = stretches.distances_from(best->start);
-    for (std::int64_t i = 0; i < stretches.size(); ++i) {
-      if (best->distances[i] < nearest[i]) found.nearest[i] = std::ssize(found.snippets);
-      nearest[i] = std::min(nearest[i], best->distances[i]);
-    }
-    found.snippets.push_back({best->start, 0, best->area, std::move(best->distances)});
-    candidates.erase(best);
+/// Chooses a snippet in each round. A checkpoint holds how many there are, their starts, and the
+/// areas of the other candidates.
+class SnippetChoice {
+ public:
+  SnippetChoice(const join::RowJob& job, join::RowMeasurer& measurer, std::int64_t rank,
+                std::vector<SnippetCandidate> candidates, join::Checkpoint& checkpoint,
+                runtime::Monitor& monitor)
+      : job_(job),
+        measurer_(measurer),
+        rank_(std::min(rank, 2 * job.parts - 1)),
+        candidates_(std::move(candidates)),
+        checkpoint_(checkpoint),
+        monitor_(monitor),
+        nearest_(job.series.size - job.parts + 1, infinity),
+        found_{.nearest = std::vector<std::int64_t>(nearest_.size(), -1)} {}
+
+  /// It advances the monitor by 1 for each candidate that it measures.
+  Snippets run(std::int64_t top, std::int64_t cached) {
+    if (const std::optional<join::CheckpointFile> file = checkpoint_.resume())
+      restore(file->words, top);
+    checkpoint_.save_after(
+        [&] {
+          while (std::ssize(found_.snippets) < top) {
+            runtime::for_each_piece(std::ssize(candidates_),
+                                    measurer_.is_shared() ? 1 : std::ssize(candidates_),
+                                    [&](std::int64_t begin, std::int64_t end) {
+                                      for (std::int64_t c = begin; c < end; ++c)
+                                        weigh(candidates_[c], c < cached);
+                                    });
+            choose(std::ranges::min_element(candidates_, {}, &SnippetCandidate::area));
+          }
+        },
+        [&](join::CheckpointFile& file) { snapshot(file); });
+    return std::move(found_);
   }
-  return found;
+
+ private:
+  /// The MPdist to each stretch, in the engine's units.
+  [[nodiscard]] std::vector<double> distances_from(std::int64_t start) const {
+    std::vector<double> distances(nearest_.size());
+    job_.parts == 1 ? measurer_.measure(job_.series, start, distances)
+                    : measurer_.measure_stretches(start, rank_, distances);
+    return distances;
+  }
+
+  void weigh(SnippetCandidate& candidate, bool is_cached) {
+    if (!std::isnan(candidate.area)) return;
+    const bool is_new = candidate.distances.empty();
+    if (is_new) candidate.distances = distances_from(candidate.start);
+    const double area = area_under(candidate.distances, nearest_);
+    if (!is_cached) candidate.distances = std::vector<double>();
+    {
+      const std::scoped_lock lock(mutex_);
+      candidate.area = area;
+    }
+    monitor_.advance(is_new ? 1 : 0);
+    checkpoint_.save_if_due([&](join::CheckpointFile& file) { snapshot(file); });
+  }
+
+  void choose(std::vector<SnippetCandidate>::iterator best) {
+    if (best->distances.empty()) best->distances = distances_from(best->start);
+    const double area = area_under(best->distances, nearest_);
+    for (std::size_t i = 0; i < nearest_.size(); ++i) {
+      if (best->distances[i] < nearest_[i]) found_.nearest[i] = std::ssize(found_.snippets);
+      nearest_[i] = std::min(nearest_[i], best->distances[i]);
+    }
+    found_.snippets.push_back({best->start, 0, area, std::move(best->distances)});
+    candidates_.erase(best);
+    for (SnippetCandidate& candidate : candidates_) candidate.area = NAN;
+  }
+
+  void snapshot(join::CheckpointFile& file) {
+    std::vector<std::int64_t> head{std::ssize(found_.snippets)};
+    for (const Snippet& snippet : found_.snippets) head.push_back(snippet.start);
+    std::vector<double> areas;
+    const std::scoped_lock lock(mutex_);
+    for (const SnippetCandidate& candidate : candidates_) areas.push_back(candidate.area);
+    file.words = join::as_words(std::move(head), areas);
+  }
+
+  void restore(std::span<const std::int64_t> words, std::int64_t top) {
+    const std::int64_t chosen = words.front();
+    if (words.size() != candidates_.size() + 1 || chosen < 0 || chosen > top)
+      checkpoint_.refuse_as_impossible();
+    for (const std::int64_t start : words.subspan(1, chosen)) {
+      const auto candidate = std::ranges::find(candidates_, start, &SnippetCandidate::start);
+      if (candidate == candidates_.end()) checkpoint_.refuse_as_impossible();
+      choose(candidate);
+    }
+    const std::vector<double> areas = join::as_numbers(words.subspan(1 + chosen));
+    for (std::size_t c = 0; c < areas.size(); ++c) candidates_[c].area = areas[c];
+  }
+
+  const join::RowJob& job_;
+  join::RowMeasurer& measurer_;
+  std::int64_t rank_;
+  std::vector<SnippetCandidate> candidates_;
+  join::Checkpoint& checkpoint_;
+  runtime::Monitor& monitor_;
+  /// Each stretch's distance to the nearest snippet so far.
+  std::vector<double> nearest_;
+  Snippets found_;
+  /// Guards the candidates' areas.
+  std::mutex mutex_;
+};
+
+/// From the mining benchmark. The host adds up each area, whatever measures.
+backend::JobCost snippet_cost(const join::RowJob& job, double candidates) {
+  const double rows = candidates * static_cast<double>(job.series.size);
+  const double distances = rows * static_cast<double>(job.parts);
+  return {distances * (5e-9 + 3e-11 * std::min(job.metric.window, 1536)) / runtime::thread_count(),
+          0.03 + 4e-9 * rows + 3e-12 * distances * (job.metric.window + 100)};
 }
 
 }  // namespace
@@ -124,11 +165,11 @@ Snippets snippets(SeriesView series, std::int64_t window, const SnippetOptions& 
   }
   snippets_call.require_at_least("top", options.top, 0);
   const std::int64_t rank = mining::mpdist_rank(snippets_call, options.mpdist, 2 * window);
-  snippets_call.require_cpu(execution);
+  backend::require_single_device(snippets_call.name, execution.device);
 
   std::vector<SnippetCandidate> candidates;
   for (std::int64_t start = 0; start + window <= series.size(); start += window) {
-    if (mining::has_whole_window(mining::slice(series, start, window), window)) {
+    if (detail::has_whole_window(detail::slice(series, start, window), window)) {
       candidates.push_back({start});
     }
   }
@@ -139,21 +180,30 @@ Snippets snippets(SeriesView series, std::int64_t window, const SnippetOptions& 
   const std::int64_t count = std::ssize(candidates);
   const std::int64_t top = std::min(options.top, count);
   const std::int64_t cached = std::min(most_cached_distances / series.size(), count);
-  detail::Monitor monitor(snippets_call.name, execution, count + (top - 1.0) * (count - cached));
-
+  const join::Request request{
+      .series = {series},
+      .window = subwindow,
+      .options = {.normalize = options.mpdist.normalize, .checkpoint = options.checkpoint},
+      .operation = snippets_call.name};
+  join::Checkpoint checkpoint(request, std::array{window, rank, top});
+  runtime::Monitor monitor(snippets_call.name, execution, count + (top - 1.0) * (count - cached));
   Snippets found;
-  cpu::run_in_arena(execution.device, execution.threads, [&] {
-    const std::int64_t parts = window - subwindow + 1;
-    const double table = static_cast<double>(parts) * (Stretches::block_size(parts) + window);
-    detail::require_host_memory(snippets_call.name,
-                                8 * (table * cpu::thread_count() + (top + 6.0) * series.size()),
-                                "use a subwindow nearer the window, or fewer snippets");
-    const mining::Prepared prepared(snippets_call, {series}, subwindow, options.mpdist.normalize,
-                                    monitor);
-    found = choose({prepared, window, rank, monitor}, std::move(candidates), top, cached, monitor);
+  runtime::run_in_arena(execution.device, execution.threads, [&] {
+    join::RowJob job{.operation = snippets_call.name, .parts = window - subwindow + 1};
+    const double table = static_cast<double>(job.parts) * (job.stretches_a_block() + window);
+    runtime::require_host_memory(
+        snippets_call.name, 8 * (table * runtime::thread_count() + (top + 6.0) * series.size()),
+        "use a subwindow nearer the window, or fewer snippets");
+    const join::Join prepared = join::prepare_join(request);
+    job.metric = prepared.metric;
+    job.series = prepared.a().by_position();
+    backend::run_on_chosen(execution, snippet_cost(job, count), [&](const Execution& placed) {
+      const auto measurer = backend::driver_of(placed.device).make_row_measurer(placed.device, job);
+      found = SnippetChoice(job, *measurer, rank, candidates, checkpoint, monitor).run(top, cached);
+    });
     for (Snippet& snippet : found.snippets) {
       snippet.area = prepared.to_public(snippet.area);
-      for (double& distance : snippet.distance) distance = prepared.to_public(distance);
+      prepared.make_public(snippet.distance);
     }
   });
   for (const std::int64_t nearest : found.nearest) {

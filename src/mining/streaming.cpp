@@ -3,36 +3,35 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backend/cpu/arena.hpp"
-#include "backend/cpu/parallel.hpp"
-#include "core/host_memory.hpp"
-#include "kalta/join.hpp"
-#include "mining/operation.hpp"
-#include "mining/stream_join.hpp"
+#include "core/operation.hpp"
+#include "join/channel_reduction.hpp"
+#include "join/nearest_reduction.hpp"
+#include "join/stream_join.hpp"
+#include "join/values.hpp"
+#include "runtime/memory.hpp"
 
 namespace kalta {
 namespace {
 
-using mining::NeighborLists;
-using mining::slice;
-using mining::Tape;
+using detail::slice;
+using join::NeighborLists;
 
-constexpr mining::Operation streaming_call{"StreamingProfile"};
+constexpr detail::Operation streaming_call{"StreamingProfile"};
 /// Longer than any stream, and safe to add to.
 constexpr std::int64_t endless = std::int64_t{1} << 60;
 constexpr std::int64_t most_neighbors = 1024;
 /// From so many new windows on, the engine repays its start. Chosen on Zen 5.
 constexpr std::int64_t fewest_for_engine = 4096;
 /// What a thread does between looks at the stop token: about a tenth of a second.
-constexpr std::int64_t pairs_a_batch = 1 << 29;
+constexpr std::int64_t pairs_a_batch = 1 << 27;
 
 StreamingOptions checked(std::int64_t window, StreamingOptions options) {
   streaming_call.require_window(window);
   options.exclusion =
-      std::min(options.exclusion.value_or(mining::default_exclusion(window)), endless);
+      std::min(options.exclusion.value_or(detail::default_exclusion(window)), endless);
   streaming_call.require_at_least("exclusion", *options.exclusion, 0);
   if (options.k < 1 || options.k > most_neighbors) {
-    streaming_call.refuse("k is {}; use from 1 to {} neighbours", options.k, most_neighbors);
+    streaming_call.refuse("k is {}; use from 1 to {} neighbors", options.k, most_neighbors);
   }
   if (const std::int64_t least = window + *options.exclusion + 1;
       options.history && *options.history < least) {
@@ -44,7 +43,7 @@ StreamingOptions checked(std::int64_t window, StreamingOptions options) {
 
 }  // namespace
 
-/// Left neighbours are always found on arrival. The other lists are kept up too while somebody
+/// Left neighbors are always found on arrival. The other lists are kept up too while somebody
 /// reads them; once a whole history has passed unread they go stale, and a read starts them anew.
 class StreamingProfile::Stream {
  public:
@@ -52,7 +51,7 @@ class StreamingProfile::Stream {
       : window(window),
         options(checked(window, options)),
         history_(std::min(options.history.value_or(endless), endless)),
-        join_(Tape(window, options.normalize, options.skip_constant), options.k,
+        join_(join::GrowingWindows(window, options.normalize, options.skip_constant), options.k,
               *this->options.exclusion + 1, history_ - window) {}
 
   explicit Stream(const StreamState& state) : Stream(state.window, state.options) {
@@ -64,32 +63,35 @@ class StreamingProfile::Stream {
         !std::isfinite(state.origin)) {
       streaming_call.refuse("the state's fields do not fit together; pass a result of state()");
     }
-    Tape::check_sizes(streaming_call, state.values);
+    make_room_for(state.values);
     origin = state.origin;
     size = first;
     join_.begin_at(first);
     take(state.values);
-    join_.left.offer_all(join_.slot_of(first), distance, index, 1, 0, unit());
+    offer_all(join_.left, join_.slot_of(first), distance, index, 1, 0);
     is_stale_ = true;
   }
 
   StreamNeighbors append(const SeriesView& values, const Execution& execution) {
-    streaming_call.require_cpu(execution);
-    Tape::check_sizes(streaming_call, values);
-    if (size == 0 && values.size() > 0) origin = Tape::origin_of(values);
+    require_threads(execution);
     StreamNeighbors arrivals{.start = std::max<std::int64_t>(size - window + 1, 0)};
-    const std::int64_t arriving = size + values.size() - window + 1 - arrivals.start;
-    if (arriving >= fewest_for_engine) require_memory(values.size());
-
+    const bool is_large = size + values.size() - window + 1 - arrivals.start >= fewest_for_engine;
+    if (is_large) require_memory(values.size());
+    // As a float64, since a state holds it as one.
+    const double own_origin =
+        size == 0 && values.size() > 0 ? static_cast<double>(join::origin_of(values)) : origin;
+    std::vector<double> fresh(values.size());
+    join::convert(values, own_origin, fresh.data());
+    make_room_for(fresh);
+    origin = own_origin;
     unread_ += values.size();
     is_stale_ |= unread_ > history_;
-    if (arriving >= fewest_for_engine && values.size() <= history_ - size) {
-      append_by_engine(values, arrivals, execution);
-    } else if (is_stale_ && arriving >= 2 * shortest_part()) {
-      cpu::run_in_arena(execution.device, execution.threads,
-                        [&] { append_by_walks(values, arrivals, cpu::thread_count(), execution); });
+    if (!is_large) {
+      append_by_walks(fresh, arrivals, execution);
+    } else if (values.size() <= std::max(history_ - size, history_ / 2)) {
+      append_by_sweeps(fresh, arrivals, execution);
     } else {
-      append_by_walks(values, arrivals, 1, execution);
+      append_in_bands(fresh, arrivals, execution);
     }
     return arrivals;
   }
@@ -113,14 +115,14 @@ class StreamingProfile::Stream {
 
   std::vector<double> distance(const Execution& execution) {
     std::vector<double> copy;
-    updated_nearest(execution).copy_distances(copy, join_.slot_of(start()), unit());
+    copy_distances(updated_nearest(execution), join_.slot_of(start()), copy);
     return copy;
   }
 
   std::vector<std::int64_t> index(const Execution& execution) {
-    std::vector<std::int64_t> copy;
-    updated_nearest(execution).copy_indices(copy, join_.slot_of(start()));
-    return copy;
+    const std::span<const std::int64_t> indices =
+        updated_nearest(execution).indices(join_.slot_of(start()));
+    return {indices.begin(), indices.end()};
   }
 
   const std::int64_t window;
@@ -129,22 +131,64 @@ class StreamingProfile::Stream {
   double origin = 0;
 
  private:
-  [[nodiscard]] double unit() const { return join_.tape().unit(); }
-  [[nodiscard]] std::int64_t slots() const { return join_.tape().slots(); }
-  /// A thread starts its walks by measuring, which costs as much as about `window` rows.
-  [[nodiscard]] std::int64_t shortest_part() const { return 4 * window + 512; }
+  [[nodiscard]] double unit() const { return join_.windows().unit(); }
+  [[nodiscard]] std::int64_t slots() const { return join_.windows().slots(); }
+
+  static void require_threads(const Execution& execution) {
+    streaming_call.require_at_least("threads", execution.threads, 0);
+  }
+
+  /// These append the lists from slot `first` on.
+  void copy_distances(const NeighborLists& lists, std::int64_t first,
+                      std::vector<double>& out) const {
+    const std::span<const double> own = lists.distances(first);
+    out.insert(out.end(), own.begin(), own.end());
+    for (const double factor = unit(); double& distance : std::span(out).last(own.size()))
+      distance *= factor;
+  }
+
+  void copy_lists(const NeighborLists& lists, std::int64_t first, StreamNeighbors& out) const {
+    copy_distances(lists, first, out.distance);
+    out.index.insert(out.index.end(), lists.indices(first).begin(), lists.indices(first).end());
+  }
 
   [[nodiscard]] StreamNeighbors copy_of(const NeighborLists& lists) const {
     StreamNeighbors copy{.start = start()};
-    lists.copy_to(copy, join_.slot_of(start()), unit());
+    copy_lists(lists, join_.slot_of(start()), copy);
     return copy;
+  }
+
+  /// Offers a profile's neighbors to the slots from `first` on. `position` is that in the stream of
+  /// the series that its indices point into.
+  void offer_all(NeighborLists& lists, std::int64_t first, std::span<const double> distance,
+                 std::span<const std::int64_t> index, std::int64_t per_window,
+                 std::int64_t position) const {
+    for (std::int64_t i = 0; i < std::ssize(index); ++i) {
+      if (index[i] >= 0)
+        lists.offer(first + i / per_window, distance[i] / unit(), position + index[i]);
+    }
+  }
+
+  /// Rescales the windows if these values need that. Throws, and changes nothing, if no scale will
+  /// do.
+  void make_room_for(std::span<const double> values) {
+    join::Extremes all = extremes_;
+    all.add(values);
+    if (all.largest > all.smallest * 1e300) {
+      // Those that have left the history need no room.
+      all = {};
+      all.add(kept());
+      all.add(values);
+    }
+    join_.set_exponent(all.exponent_near(join_.windows().exponent(), streaming_call.name));
+    extremes_ = all;
   }
 
   void require_memory(std::int64_t more) const {
     const auto points = static_cast<double>(std::min(more, history_));
-    detail::require_host_memory(streaming_call.name,
-                                points * (120 + 32 * static_cast<double>(options.k)) + 16.0 * more,
-                                "use a shorter history or fewer points at once");
+    runtime::require_host_memory(streaming_call.name,
+                                 points * (120 + 32 * static_cast<double>(options.k)) + 16.0 * more,
+                                 "use a shorter history or fewer points at once");
   }
 
   /// Adds points without comparing their windows.
@@ -154,102 +198,154 @@ class StreamingProfile::Stream {
     size += std::ssize(values);
   }
 
-  void append_by_walks(const SeriesView& values, StreamNeighbors& arrivals, std::int64_t threads,
+  /// Reports the windows from slot `first` on, and drops what has left the history.
+  void end_arrival(std::int64_t first, StreamNeighbors& arrivals) {
+    copy_lists(join_.left, first, arrivals);
+    join_.forget_before(start());
+    if (std::ssize(values_) / 2 > history_)
+      values_.erase(values_.begin(), values_.end() - history_);
+  }
+
+  void append_by_walks(std::span<const double> values, StreamNeighbors& arrivals,
                        const Execution& execution) {
-    detail::Monitor monitor(streaming_call.name, execution, static_cast<double>(values.size()));
-    std::vector<double> batch;
-    for (std::int64_t done = 0; done < values.size(); done += std::ssize(batch)) {
+    runtime::Monitor monitor(streaming_call.name, execution, static_cast<double>(values.size()));
+    while (!values.empty()) {
       monitor.poll();
-      const std::int64_t columns = std::min(size + (1 << 14), history_);
-      const std::int64_t rows = std::clamp<std::int64_t>(pairs_a_batch / columns, 1, 1 << 15);
-      const std::int64_t count =
-          std::min(rows * (rows < shortest_part() ? 1 : threads), values.size() - done);
-      batch.clear();
-      Tape::convert(slice(values, done, count), origin, batch);
+      const std::int64_t rows =
+          std::max<std::int64_t>(pairs_a_batch / std::min(size + fewest_for_engine, history_), 1);
+      const std::span<const double> batch = values.first(std::min(rows, std::ssize(values)));
       const std::int64_t first = slots();
       take(batch);
-      join_.compare_from(first, !is_stale_,
-                         std::clamp<std::int64_t>(count / shortest_part(), 1, threads));
-      join_.left.copy_to(arrivals, first, unit());
-      join_.forget_before(start());
-      if (std::ssize(values_) / 2 > history_)
-        values_.erase(values_.begin(), values_.end() - history_);
-      monitor.advance(static_cast<double>(count));
+      join_.compare_from(first, !is_stale_);
+      end_arrival(first, arrivals);
+      values = values.subspan(batch.size());
+      monitor.advance(static_cast<double>(batch.size()));
     }
     monitor.finish();
   }
 
-  /// The new windows are joined with one another and with the old. None leaves the history.
-  void append_by_engine(const SeriesView& values, StreamNeighbors& arrivals,
+  /// The points from one position up to another, in the history or among `fresh`, which come next.
+  [[nodiscard]] std::vector<double> stretch(std::int64_t first, std::int64_t end,
+                                            std::span<const double> fresh) const {
+    std::vector<double> points(values_.end() - (size - first),
+                               values_.end() - std::max<std::int64_t>(size - end, 0));
+    points.insert(points.end(), fresh.begin(),
+                  fresh.begin() + std::max<std::int64_t>(end - size, 0));
+    return points;
+  }
+
+  /// For each window of `later`, the nearest of `earlier` that was in the history when it arrived.
+  /// `earlier` starts `lag` points before it.
+  [[nodiscard]] MatrixProfile left_within_history(const SeriesView& later,
+                                                  const SeriesView& earlier, std::int64_t lag,
+                                                  const Execution& execution) const {
+    join::Request request = request_for({later, earlier}, false);
+    request.options.k = 1;
+    const join::Range diagonals{lag - (history_ - window), lag - *options.exclusion};
+    return join::find_nearest_in_channels(request, {.diagonals = diagonals}, execution).front();
+  }
+
+  /// So many leave the history that only left neighbors are worth finding.
+  void append_in_bands(std::span<const double> values, StreamNeighbors& arrivals,
+                       const Execution& execution) {
+    runtime::Monitor monitor(streaming_call.name, execution, static_cast<double>(values.size()));
+    while (!values.empty()) {
+      const std::span<const double> batch =
+          values.first(std::min(std::max<std::int64_t>(history_, 1 << 20), std::ssize(values)));
+      const std::int64_t position = std::max<std::int64_t>(size - window + 1, 0);
+      const std::int64_t oldest = start();
+      const std::vector<double> all = stretch(oldest, size + std::ssize(batch), batch);
+      const MatrixProfile left = left_within_history(
+          std::span(all).subspan(position - oldest), all, position - oldest,
+          runtime::as_step(execution, monitor, static_cast<double>(batch.size())));
+      const std::int64_t first = slots();
+      take(batch);
+      is_stale_ = true;
+      join_.break_walks();
+      offer_all(join_.left, first, left.distance, left.index, 1, oldest);
+      end_arrival(first, arrivals);
+      values = values.subspan(batch.size());
+    }
+    monitor.finish();
+  }
+
+  /// The new windows are joined with one another, with the old that stay, and with those that
+  /// leave.
+  void append_by_sweeps(std::span<const double> values, StreamNeighbors& arrivals,
                         const Execution& execution) {
-    const std::int64_t overlap = size - arrivals.start;
-    std::vector<double> fresh(values_.end() - overlap, values_.end());
-    Tape::convert(values, origin, fresh);
+    const std::int64_t end = size + std::ssize(values);
+    const std::int64_t oldest = start();
+    const std::int64_t staying = std::clamp(end - history_, oldest, arrivals.start);
+    const std::vector<double> fresh = stretch(arrivals.start, end, values);
+    const std::span<const double> old = kept().subspan(staying - oldest);
     const auto own_pairs = static_cast<double>(values.size()) / 2;
-    const auto old_pairs = static_cast<double>(arrivals.start);
-    detail::Monitor monitor(streaming_call.name, execution, own_pairs + old_pairs);
-    const MatrixProfile own = self_join(fresh, mining::as_step(execution, monitor, own_pairs));
-    MutualProfiles across;
-    if (can_join(values_) && can_join(fresh)) {
-      streaming_call.delegate([&] {
-        across = mutual_profiles(values_, window, fresh, arrivals.start, engine_options(false),
-                                 mining::as_step(execution, monitor, old_pairs));
-      });
+    const auto old_pairs = static_cast<double>(arrivals.start - staying);
+    const auto leaving_pairs = 3.0 * static_cast<double>(staying - oldest);
+    runtime::Monitor monitor(streaming_call.name, execution, own_pairs + old_pairs + leaving_pairs);
+    const MatrixProfile own = self_join(fresh, runtime::as_step(execution, monitor, own_pairs));
+    join::Outcome across;
+    if (can_join(old) && can_join(fresh)) {
+      join::Request request = request_for({old, fresh}, false);
+      request.mutual_offset = arrivals.start - staying;
+      across = join::find_nearest(request, runtime::as_step(execution, monitor, old_pairs));
+    }
+    MatrixProfile leaving;
+    if (staying > oldest) {
+      leaving = left_within_history(fresh, kept().first(staying - oldest + window - 1),
+                                    arrivals.start - oldest,
+                                    runtime::as_step(execution, monitor, leaving_pairs));
     }
     monitor.finish();
 
-    const std::int64_t oldest = join_.slot_of(0);
     const std::int64_t first = slots();
-    take(std::span(fresh).subspan(overlap));
+    take(values);
     adopt(own, arrivals.start);
-    join_.left.offer_all(first, own.left_distance, own.left_index, options.k, arrivals.start,
-                         unit());
+    offer_all(join_.left, first, own.left_distance, own.left_index, options.k, arrivals.start);
+    offer_all(join_.left, first, leaving.distance, leaving.index, 1, oldest);
     for (NeighborLists* lists : {&join_.right, &join_.nearest}) {
-      lists->offer_all(oldest, across.a.distance, across.a.index, options.k, arrivals.start,
-                       unit());
+      offer_all(*lists, join_.slot_of(staying), across.profile.distance, across.profile.index,
+                options.k, arrivals.start);
     }
     for (NeighborLists* lists : {&join_.left, &join_.nearest}) {
-      lists->offer_all(first, across.b.distance, across.b.index, options.k, 0, unit());
+      offer_all(*lists, first, across.second.distance, across.second.index, options.k, staying);
     }
-    join_.reset_ceilings(oldest, slots());
+    join_.reset_limits(join_.slot_of(staying), slots());
     join_.break_walks();
-    join_.left.copy_to(arrivals, first, unit());
+    end_arrival(first, arrivals);
   }
 
   [[nodiscard]] bool can_join(const SeriesView& values) const {
-    return mining::has_whole_window(values, window, options.skip_constant);
+    return detail::has_whole_window(values, window, options.skip_constant);
   }
 
-  [[nodiscard]] MatrixProfileOptions engine_options(bool left_right) const {
-    return {.normalize = options.normalize,
-            .exclusion = options.exclusion,
-            .k = options.k,
-            .left_right = left_right,
-            .skip_constant = options.skip_constant};
+  [[nodiscard]] join::Request request_for(std::vector<SeriesView> series, bool left_right) const {
+    return {.series = std::move(series),
+            .window = window,
+            .options = {.normalize = options.normalize,
+                        .exclusion = options.exclusion,
+                        .k = options.k,
+                        .left_right = left_right,
+                        .skip_constant = options.skip_constant},
+            .operation = streaming_call.name};
   }
 
   /// Empty if there is no pair of windows.
   [[nodiscard]] MatrixProfile self_join(const SeriesView& values,
                                         const Execution& execution) const {
-    MatrixProfile profile;
-    if (values.size() - window > *options.exclusion && can_join(values)) {
-      streaming_call.delegate(
-          [&] { profile = matrix_profile(values, window, engine_options(true), execution); });
-    }
-    return profile;
+    if (values.size() - window <= *options.exclusion || !can_join(values)) return {};
+    return join::find_nearest(request_for({values}, true), execution).profile;
   }
 
-  /// Takes the nearest and right neighbours from the self-join of the points from `position` on.
+  /// Takes the nearest and right neighbors from the self-join of the points from `position` on.
   void adopt(const MatrixProfile& profile, std::int64_t position) {
     const std::int64_t first = join_.slot_of(position);
     for (std::int64_t slot = first; slot < slots(); ++slot) {
       join_.nearest.clear(slot);
       join_.right.clear(slot);
     }
-    join_.nearest.offer_all(first, profile.distance, profile.index, options.k, position, unit());
-    join_.right.offer_all(first, profile.right_distance, profile.right_index, options.k, position,
-                          unit());
-    join_.reset_ceilings(first, slots());
+    offer_all(join_.nearest, first, profile.distance, profile.index, options.k, position);
+    offer_all(join_.right, first, profile.right_distance, profile.right_index, options.k, position);
+    join_.reset_limits(first, slots());
   }
 
   void start_anew(const Execution& execution) {
@@ -259,7 +355,7 @@ class StreamingProfile::Stream {
   }
 
   void begin_read(const Execution& execution) {
-    streaming_call.require_cpu(execution);
+    require_threads(execution);
     if (is_stale_) start_anew(execution);
     unread_ = 0;
   }
@@ -270,16 +366,16 @@ class StreamingProfile::Stream {
     return join_.nearest;
   }
 
-  /// Searches again for the windows that have lost a neighbour.
+  /// Searches again for the windows that have lost a neighbor.
   void repair(const Execution& execution) {
     if (start() - repaired_from_ > std::max(history_ / 8, fewest_for_engine / 8)) {
       return start_anew(execution);
     }
     const std::int64_t first = join_.slot_of(start());
-    const std::vector<std::int64_t> bereft = join_.nearest.naming_before(first, start());
-    detail::Monitor monitor(streaming_call.name, execution, static_cast<double>(bereft.size()));
+    const std::vector<std::int64_t> bereft = join_.bereft_from(first);
+    runtime::Monitor monitor(streaming_call.name, execution, static_cast<double>(bereft.size()));
     for (const std::int64_t slot : bereft) {
-      join_.replace_lost(slot, first, monitor);
+      join_.replace_lost(slot, first);
       monitor.advance(1);
     }
     repaired_from_ = start();
@@ -287,13 +383,15 @@ class StreamingProfile::Stream {
   }
 
   std::int64_t history_;
-  mining::StreamJoin join_;
+  join::StreamJoin join_;
+  /// Of the history, and perhaps of some points before it.
+  join::Extremes extremes_;
   /// The history, less the origin, and perhaps some points before it.
   std::vector<double> values_;
   /// The points since the last read.
   std::int64_t unread_ = 0;
   bool is_stale_ = false;
-  /// No nearest neighbour lies before this position.
+  /// No nearest neighbor lies before this position.
   std::int64_t repaired_from_ = 0;
 };
 

@@ -6,11 +6,12 @@
 
 #include "core/numbers.hpp"
 #include "core/samples.hpp"
+#include "core/values.hpp"
 #include "kalta/multichannel.hpp"
 #include "kalta/search.hpp"
 #include "mining/channel_order.hpp"
 #include "mining/occurrences.hpp"
-#include "mining/values.hpp"
+#include "runtime/monitor.hpp"
 
 namespace kalta {
 namespace {
@@ -85,7 +86,7 @@ class Recording {
       const std::vector<double> b = rounded(c, other, bits);
       for (std::size_t k = 0; k < a.size(); ++k) differences.push_back(a[k] - b[k]);
     }
-    if (mining::count_finite(differences) < std::ssize(differences)) return infinity;
+    if (detail::count_finite(differences) < std::ssize(differences)) return infinity;
     const auto coded = static_cast<double>(differences.size());
     std::ranges::sort(differences);
     const auto distinct_end = std::unique(differences.begin(), differences.end());
@@ -99,14 +100,14 @@ class Recording {
                                                    const Execution& execution) const {
     std::vector<double> means(profile(1).distance.size());
     for (const std::int64_t c : subspace) {
-      const std::vector<double> one = distance_profile(mining::slice(channels_[c], start, window()),
+      const std::vector<double> one = distance_profile(detail::slice(channels_[c], start, window()),
                                                        channels_[c], {normalize()}, execution);
       for (std::size_t i = 0; i < means.size(); ++i) means[i] += one[i] / subspace.size();
     }
     return means;
   }
 
-  const mining::Operation operation;
+  const detail::Operation operation;
 
  private:
   [[nodiscard]] std::int64_t window() const { return profile(1).window; }
@@ -116,7 +117,7 @@ class Recording {
                                                 std::int64_t count) const {
     std::vector<long double> values;
     detail::for_each_sample(
-        mining::slice(channels_[channel], start, count), [&](std::int64_t, auto value) {
+        detail::slice(channels_[channel], start, count), [&](std::int64_t, auto value) {
           values.push_back(
               std::isfinite(static_cast<double>(value)) ? static_cast<long double>(value) : NAN);
         });
@@ -125,7 +126,7 @@ class Recording {
 
   [[nodiscard]] bool is_skipped(std::int64_t channel, std::int64_t start) const {
     return profile_.skip_constant &&
-           !mining::has_whole_window(mining::slice(channels_[channel], start, window()), window(),
+           !detail::has_whole_window(detail::slice(channels_[channel], start, window()), window(),
                                      true);
   }
 
@@ -214,12 +215,11 @@ std::vector<MultichannelMotif> multichannel_motifs(const BatchView& channels,
                                                    const MultichannelMotifOptions& options,
                                                    const Execution& execution) {
   Recording recording("multichannel_motifs", channels, profile);
-  const mining::Operation& operation = recording.operation;
+  const detail::Operation& operation = recording.operation;
   operation.require_at_least("top", options.top, 0);
   operation.require_radius(options.radius);
-  operation.require_cpu(execution);
   if (profile.discords) operation.refuse("the profile is for discords; compute one without them");
-  detail::Monitor monitor(operation.name, execution, static_cast<double>(options.top));
+  runtime::Monitor monitor(operation.name, execution, static_cast<double>(options.top));
 
   mining::Occurrences occurrences(recording.profile(options.dimensions.value_or(1)));
   std::vector<MultichannelMotif> found;
@@ -239,7 +239,7 @@ std::vector<MultichannelMotif> multichannel_motifs(const BatchView& channels,
     if (start < 0) break;
     std::vector<std::int64_t> subspace = recording.subspace(start, dimensions);
     const std::vector<double> distances =
-        recording.mean_distances(start, subspace, mining::as_step(execution, monitor, 0));
+        recording.mean_distances(start, subspace, runtime::as_step(execution, monitor, 0));
     found.push_back(
         {occurrences.gather(recording.profile(dimensions), start, distances, options.radius),
          std::move(subspace)});

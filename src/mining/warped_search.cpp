@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backend/cpu/mining/warp.hpp"
-#include "backend/cpu/parallel.hpp"
+#include "backend/join/rolling.hpp"
 #include "core/numbers.hpp"
-#include "mining/rolling.hpp"
+#include "kernels/join/rows.h"
 
 namespace kalta::mining {
 namespace {
@@ -14,77 +13,75 @@ namespace {
 /// The share of the progress that the lower bounds stand for.
 constexpr double bounding_work = 0.1;
 
-/// The least and greatest of the values within `band` of each.
-struct Envelope {
-  Envelope(std::span<const double> values, std::int64_t band)
-      : lower(values.size() + 2 * band), upper(lower.size()) {
-    const auto fill = [&](std::vector<double>& edge, auto choose) {
-      std::ranges::fill(edge, values.back());
-      std::fill_n(edge.begin(), band, values.front());
-      std::ranges::copy(values, edge.begin() + band);
-      roll(edge, 2 * band + 1, choose);
-    };
-    fill(lower, std::ranges::min);
-    fill(upper, std::ranges::max);
-  }
-
-  std::vector<double> lower;
-  std::vector<double> upper;
-};
-
 class WarpedSearch {
  public:
-  WarpedSearch(const Metric& metric, const Side& query, const Side& series, std::int64_t band,
-               const Wanted& wanted, detail::Monitor& monitor)
-      : series_(series),
+  WarpedSearch(const join::RowJob& job, join::RowMeasurer& measurer, const join::Side& query,
+               const Wanted& wanted, join::Checkpoint& checkpoint, runtime::Monitor& monitor)
+      : job_(job),
+        measurer_(measurer),
         wanted_(wanted),
+        checkpoint_(checkpoint),
         monitor_(monitor),
-        shape_(shape_of(metric, query)),
-        envelope_(shape_, band),
-        query_{metric, band, {shape_.data(), envelope_.lower.data(), envelope_.upper.data()}},
-        bounds_(series.size),
-        distances_(series.size, infinity),
-        block_distances_((series.size - 1) / wanted.block_size() + 1, infinity),
+        shape_(shape_of(job.metric, query)),
+        envelope_(shape_, job.band),
+        bounds_(job.series.size),
+        distances_(job.series.size, infinity),
+        is_measured_(job.series.size),
+        block_distances_((job.series.size - 1) / wanted.block_size() + 1, infinity),
         farthest_(wanted.radius) {
     // Every path pairs the first values, and the last.
     envelope_.lower[0] = envelope_.upper[0] = shape_.front();
-    envelope_.lower[metric.window - 1] = envelope_.upper[metric.window - 1] = shape_.back();
+    envelope_.lower[job.metric.window - 1] = envelope_.upper[job.metric.window - 1] = shape_.back();
   }
 
   // The most promising window of each block goes first, which soon shows how near a match must be.
   std::vector<double> run() {
-    bound_all();
-    measure_in_order(block_minima(bounds_, wanted_.block_size()), 0);
-    std::vector<std::int64_t> others;
-    for (std::int64_t i = 0; i < series_.size; ++i) {
-      if (may_match(i)) others.push_back(i);
-    }
-    const auto count = static_cast<double>(others.size());
-    measure_in_order(std::move(others), (1 - bounding_work) / std::max(count, 1.0));
+    const std::optional<join::CheckpointFile> file = checkpoint_.resume();
+    measurer_.bound_warps(shape(), bounds_);
+    monitor_.advance(bounding_work);
+    if (file) restore(join::as_numbers(file->words));
+    checkpoint_.save_after(
+        [&] {
+          measure_in_order(block_minima(bounds_, wanted_.block_size()), 0);
+          std::vector<std::int64_t> others;
+          for (std::int64_t i = 0; i < job_.series.size; ++i) {
+            if (may_match(i)) others.push_back(i);
+          }
+          const auto count = static_cast<double>(others.size());
+          measure_in_order(std::move(others), (1 - bounding_work) / std::max(count, 1.0));
+        },
+        [&](join::CheckpointFile& saved) { snapshot(saved); });
     return std::move(distances_);
   }
 
  private:
-  static std::vector<double> shape_of(const Metric& metric, const Side& query) {
-    const cpu::Frame frame = cpu::frame_of(metric, query, 0);
+  static std::vector<double> shape_of(const join::Metric& metric, const join::Side& query) {
+    const kernels::Frame frame = frame_of(metric, query, 0);
     std::vector<double> shape(query.value, query.value + metric.window);
-    for (double& value : shape) value = (value - frame.origin) * frame.scale - frame.shift;
+    for (double& value : shape) value = in_frame(frame, value);
     return shape;
   }
 
-  void bound_all() {
-    const std::int64_t window = query_.metric.window;
-    const std::int64_t piece = std::clamp<std::int64_t>((1 << 26) / window, 64, 8192);
-    cpu::for_each_piece(series_.size, piece, [&](std::int64_t begin, std::int64_t end) {
-      std::vector<double> values(series_.value + begin, series_.value + end + window - 1);
-      values.resize(values.size() + cpu::warp_lanes, values.back());
-      const Envelope envelope(values, query_.band);
-      cpu::bound_warps(query_, series_, begin,
-                       {values.data(), envelope.lower.data(), envelope.upper.data()},
-                       std::span(bounds_).subspan(begin, end - begin));
-      monitor_.advance(bounding_work * static_cast<double>(end - begin) /
-                       static_cast<double>(series_.size));
-    });
+  [[nodiscard]] join::Enveloped shape() const {
+    return {shape_.data(), envelope_.lower.data(), envelope_.upper.data()};
+  }
+
+  /// Each window's distance, or NaN for one that has not been measured.
+  void snapshot(join::CheckpointFile& file) const {
+    std::vector<double> known = distances_;
+    for (std::size_t i = 0; i < known.size(); ++i) known[i] = is_measured_[i] ? known[i] : NAN;
+    file.words = join::as_words({}, known);
+  }
+
+  void restore(const std::vector<double>& known) {
+    if (known.size() != distances_.size()) checkpoint_.refuse_as_impossible();
+    std::vector<std::int64_t> starts;
+    for (std::int64_t i = 0; i < std::ssize(known); ++i) {
+      if (std::isnan(known[i])) continue;
+      distances_[i] = known[i];
+      starts.push_back(i);
+    }
+    record(starts);
   }
 
   [[nodiscard]] bool may_match(std::int64_t i) const {
@@ -93,53 +90,57 @@ class WarpedSearch {
 
   /// In batches that double, the lowest bounds first. Each window advances the monitor by `work`.
   void measure_in_order(std::vector<std::int64_t> pending, double work) {
-    for (std::int64_t batch = 4 * cpu::warp_lanes; !pending.empty(); batch *= 2) {
+    // Some seconds of a core at most, so that progress and checkpoints keep up.
+    const std::int64_t cells = job_.metric.window * (2 * job_.band + 1);
+    const std::int64_t largest = std::max((std::int64_t{1} << 34) / cells,
+                                          std::int64_t{measurer_.is_shared() ? 1024 : 1 << 16});
+    for (std::int64_t batch = 128; !pending.empty(); batch = std::min(2 * batch, largest)) {
       const auto ruled_out = std::erase_if(pending, [&](std::int64_t i) { return !may_match(i); });
       monitor_.advance(work * static_cast<double>(ruled_out));
       const auto first = pending.end() - std::min(batch, std::ssize(pending));
       std::ranges::nth_element(pending, first, std::greater{},
                                [&](std::int64_t i) { return bounds_[i]; });
       std::sort(first, pending.end());
-      measure({first, pending.end()}, work);
+      const std::span<const std::int64_t> starts(first, pending.end());
+      measurer_.measure_warps(shape(), starts, farthest_, distances_.data());
+      record(starts);
+      monitor_.advance(work * static_cast<double>(starts.size()));
+      checkpoint_.save_if_due([&](join::CheckpointFile& file) { snapshot(file); });
       pending.erase(first, pending.end());
     }
   }
 
-  void measure(std::span<const std::int64_t> starts, double work) {
-    const std::int64_t cells = query_.metric.window * (2 * query_.band + 1);
-    const std::int64_t piece = cpu::warp_lanes * (1 + (1 << 15) / cells);
-    cpu::for_each_piece(std::ssize(starts), piece, [&](std::int64_t begin, std::int64_t end) {
-      cpu::measure_warps(query_, series_, starts.subspan(begin, end - begin), farthest_,
-                         distances_.data(), monitor_);
-      monitor_.advance(work * static_cast<double>(end - begin));
-    });
+  void record(std::span<const std::int64_t> starts) {
     for (const std::int64_t i : starts) {
       double& least = block_distances_[i / wanted_.block_size()];
       least = std::min(least, distances_[i]);
       bounds_[i] = infinity;
+      is_measured_[i] = true;
     }
     farthest_ = wanted_.farthest(block_distances_);
   }
 
-  Side series_;
+  const join::RowJob& job_;
+  join::RowMeasurer& measurer_;
   Wanted wanted_;
-  detail::Monitor& monitor_;
+  join::Checkpoint& checkpoint_;
+  runtime::Monitor& monitor_;
   std::vector<double> shape_;
-  Envelope envelope_;
-  cpu::WarpQuery query_;
+  join::Envelope envelope_;
   /// Infinite for a window that holds a gap or has been measured.
   std::vector<double> bounds_;
   std::vector<double> distances_;
+  std::vector<bool> is_measured_;
   std::vector<double> block_distances_;
   double farthest_;
 };
 
 }  // namespace
 
-std::vector<double> warped_distances(const Metric& metric, const Side& query, const Side& series,
-                                     std::int64_t band, const Wanted& wanted,
-                                     detail::Monitor& monitor) {
-  return WarpedSearch(metric, query, series, band, wanted, monitor).run();
+std::vector<double> warped_distances(const join::RowJob& job, join::RowMeasurer& measurer,
+                                     const join::Side& query, const Wanted& wanted,
+                                     join::Checkpoint& checkpoint, runtime::Monitor& monitor) {
+  return WarpedSearch(job, measurer, query, wanted, checkpoint, monitor).run();
 }
 
 }  // namespace kalta::mining

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <span>
 
+#include "core/values.hpp"
 #include "kalta/error.hpp"
-#include "mining/values.hpp"
 #include "mining/variogram.hpp"
 
 namespace kalta {
@@ -28,15 +28,15 @@ constexpr std::int64_t most_waves_in_cycle = 8;
 
 // Rare extremes would outweigh everything else.
 void clip(std::vector<double>& values) {
-  const double low = mining::quantile(values, 0.005);
-  const double high = mining::quantile(values, 0.995);
+  const double low = detail::quantile(values, 0.005);
+  const double high = detail::quantile(values, 0.995);
   if (low == high) return;
   for (double& value : values) value = std::clamp(value, low, high);
 }
 
 void spread_over_unit_range(std::vector<double>& values) {
-  const double low = mining::quantile(values, 0);
-  const double range = mining::quantile(values, 1) - low;
+  const double low = detail::quantile(values, 0);
+  const double range = detail::quantile(values, 1) - low;
   for (double& value : values) value = (value - low) / (range > 0 ? range : 1);
 }
 
@@ -133,7 +133,7 @@ bool is_lowest_nearby(std::span<const double> differences, std::int64_t lag) {
 double chance_depth(std::span<const double> differences, std::int64_t lag, std::int64_t count) {
   double sum = 0;
   for (std::int64_t i = 1; i <= lag; ++i) sum += std::isnan(differences[i]) ? 0 : differences[i];
-  const double level = sum / mining::count_finite(differences.subspan(1, lag));
+  const double level = sum / detail::count_finite(differences.subspan(1, lag));
   double memory = 1;
   for (std::int64_t i = 1; i < lag && differences[i] < level; ++i) {
     memory += 2 * std::pow(1 - differences[i] / level, 2);
@@ -183,7 +183,7 @@ std::optional<std::int64_t> find_period(std::span<const double> values,
                                         std::span<const double> differences, std::int64_t shortest,
                                         std::int64_t longest, std::int64_t count) {
   const auto highest = [&](std::int64_t first, std::int64_t last) {
-    return mining::quantile(differences.subspan(first, last - first + 1), 1);
+    return detail::quantile(differences.subspan(first, last - first + 1), 1);
   };
   std::vector<Dip> dips;
   for (std::int64_t lag = shortest; lag <= longest; ++lag) {
@@ -203,7 +203,7 @@ std::int64_t lags_for(std::int64_t longest) { return longest + longest / 2 + 2; 
 
 // The first lag at which the autocorrelation is down to 1/e.
 std::int64_t memory_of(std::span<const double> differences) {
-  const double forgotten = (1 - std::exp(-1)) * mining::quantile(differences, 0.5);
+  const double forgotten = (1 - std::exp(-1)) * detail::quantile(differences, 0.5);
   return std::find_if(differences.begin(), differences.end(),
                       [&](double difference) { return difference >= forgotten; }) -
          differences.begin();
@@ -212,8 +212,8 @@ std::int64_t memory_of(std::span<const double> differences) {
 }  // namespace
 
 WindowChoice choose_window(SeriesView series) {
-  std::vector<double> values = mining::ScaledValues(series).values;
-  const std::int64_t finite = mining::count_finite(values);
+  std::vector<double> values = detail::ScaledValues(series).values;
+  const std::int64_t finite = detail::count_finite(values);
   if (finite < fewest_values) {
     throw InvalidArgument(
         fmt::format("choose_window: the series has {} finite values; it needs at least {}", finite,
@@ -227,7 +227,7 @@ WindowChoice choose_window(SeriesView series) {
   remove_trend(values);
   clip(values);
 
-  const std::int64_t count = mining::count_finite(values);
+  const std::int64_t count = detail::count_finite(values);
   const std::int64_t longest = count / fewest_cycles;
   const std::vector<double> differences = mining::variogram(values, lags_for(longest));
   const std::int64_t memory = std::clamp<std::int64_t>(memory_of(differences), 32, 256);

@@ -1,1 +1,1 @@
-target_sources(kalta_objects PRIVATE normalization.cpp)
+kalta_add_layer(normalization USES backend)

@@ -1,6 +1,5 @@
 #include "random/curand_scramble.hpp"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <cstdlib>
@@ -10,6 +9,7 @@
 #include <vector>
 
 #include "kalta/random.hpp"
+#include "runtime/shared_library.hpp"
 
 namespace kalta::random {
 namespace {
@@ -33,22 +33,21 @@ std::vector<std::string> usual_places() {
 
 /// Sets `problem` if it finds no tables.
 std::optional<CurandScramble> load(const std::string& path, std::string& problem) {
-  std::unique_ptr<void, int (*)(void*)> library(dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL),
-                                                dlclose);
-  if (!library) {
-    problem = dlerror();
+  runtime::SharedLibrary library(path);
+  if (!library.failure().empty()) {
+    problem = library.failure();
     return {};
   }
   // libkalta_curand may be installed under cuRAND's name, and would only call back here. It is
   // known by the type information of kalta::Error, which it brings along.
-  if (dlsym(library.get(), "_ZTIN5kalta5ErrorE") != nullptr) {
+  if (library.find("_ZTIN5kalta5ErrorE") != nullptr) {
     problem = path + " is Kalta's own library";
     return {};
   }
-  const auto directions = reinterpret_cast<Status (*)(const std::uint64_t**, DirectionVectorSet)>(
-      dlsym(library.get(), "curandGetDirectionVectors64"));
-  const auto constants = reinterpret_cast<Status (*)(const std::uint64_t**)>(
-      dlsym(library.get(), "curandGetScrambleConstants64"));
+  const auto directions = library.find<Status (*)(const std::uint64_t**, DirectionVectorSet)>(
+      "curandGetDirectionVectors64");
+  const auto constants =
+      library.find<Status (*)(const std::uint64_t**)>("curandGetScrambleConstants64");
   CurandScramble tables{};
   if (directions == nullptr || constants == nullptr ||
       directions(&tables.directions, DirectionVectorSet::scrambled_joe_kuo_64) != Status::success ||
@@ -56,7 +55,7 @@ std::optional<CurandScramble> load(const std::string& path, std::string& problem
     problem = path + " does not give cuRAND's tables";
     return {};
   }
-  static_cast<void>(library.release());
+  library.keep_open();
   return tables;
 }
 

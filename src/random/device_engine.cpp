@@ -7,13 +7,13 @@
 #include <bit>
 #include <utility>
 
-#include "backend/cpu/arena.hpp"
+#include "backend/driver.hpp"
 #include "random/engine.hpp"
 #include "random/lane_seeding.hpp"
 #include "random/memory.hpp"
-#include "random/queue.hpp"
 #include "random/sobol_tables.hpp"
 #include "random/twister_seeding.hpp"
+#include "runtime/arena.hpp"
 
 namespace kalta::random {
 namespace {
@@ -53,7 +53,9 @@ class Reserve {
 class DeviceEngine final : public Engine {
  public:
   explicit DeviceEngine(const Execution& execution)
-      : device_(execution.device), threads_(execution.threads), queue_(make_queue(device_)) {}
+      : device_(execution.device),
+        threads_(execution.threads),
+        queue_(backend::driver_of(device_).make_random_queue(device_)) {}
 
   void begin(const Output& output) override {
     if (output.backend() != Backend::cpu) check_memory_is_on(device_, output);
@@ -143,7 +145,7 @@ class DeviceEngine final : public Engine {
   [[nodiscard]] std::vector<u32> seed_mt19937(u64 seed) const {
     const Mt19937Seeder seeder(seed);
     std::vector<u32> words(MT_ROUND);
-    kalta::cpu::run_in_arena(device_, threads_, [&] {
+    kalta::runtime::run_in_arena(device_, threads_, [&] {
       tbb::parallel_for(u32{0}, Mt19937Seeder::groups, [&](u32 group) {
         seeder.seed_group(group, 4, &words[group * Mt19937Seeder::group_words]);
       });

@@ -5,13 +5,13 @@
 #include <optional>
 #include <utility>
 
-#include "core/monitor.hpp"
 #include "kalta/random.hpp"
 #include "random/curand_scramble.hpp"
 #include "random/engine.hpp"
 #include "random/memory.hpp"
 #include "random/poisson.hpp"
 #include "random/request.hpp"
+#include "runtime/monitor.hpp"
 
 namespace kalta::random {
 namespace {
@@ -61,7 +61,7 @@ class Call {
  private:
   Engine& engine_;
   const Output& output_;
-  kalta::detail::Monitor monitor_;
+  kalta::runtime::Monitor monitor_;
   u64 done_ = 0;
   u32 unreported_ = 0;
 };

@@ -6,29 +6,17 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "backend/driver.hpp"
 #include "kalta/random.hpp"
-#include "random/queue.hpp"
 
 namespace kalta::random {
 namespace {
 
-struct TypeRow {
-  std::string_view name;
-  std::size_t bytes;
-};
-
-const TypeRow& type_row(DType dtype) {
-  static constexpr auto rows = std::to_array<TypeRow>({{"float64", 8},
-                                                       {"float32", 4},
-                                                       {"int8", 1},
-                                                       {"int16", 2},
-                                                       {"int32", 4},
-                                                       {"int64", 8},
-                                                       {"uint8", 1},
-                                                       {"uint16", 2},
-                                                       {"uint32", 4},
-                                                       {"uint64", 8}});
-  return rows.at(static_cast<std::size_t>(dtype));
+std::string_view type_name(DType dtype) {
+  static constexpr auto names =
+      std::to_array<std::string_view>({"float64", "float32", "int8", "int16", "int32", "int64",
+                                       "uint8", "uint16", "uint32", "uint64"});
+  return names.at(static_cast<std::size_t>(dtype));
 }
 
 void check_not_negative(std::int64_t count) {
@@ -54,9 +42,7 @@ std::shared_ptr<void> allocate_host(std::size_t bytes) {
 
 }  // namespace
 
-std::size_t bytes_of(DType dtype) { return type_row(dtype).bytes; }
-
-std::string_view name_of(DType dtype) { return type_row(dtype).name; }
+std::string_view name_of(DType dtype) { return type_name(dtype); }
 
 Device single_device(const Device& device) {
   if (device.is_auto()) return "cpu";
@@ -123,8 +109,9 @@ DeviceArray::DeviceArray(std::int64_t size, DType dtype, const Device& device)
   if (size == 0) return;
   const std::size_t bytes = size * bytes_of(dtype);
   try {
-    memory_ = device_.backend() == Backend::cpu ? allocate_host(bytes)
-                                                : make_queue(device_)->allocate(bytes);
+    memory_ = device_.backend() == Backend::cpu
+                  ? allocate_host(bytes)
+                  : backend::driver_of(device_).make_random_queue(device_)->allocate(bytes);
   } catch (const std::bad_alloc&) {
     detail::throw_allocation_failed(size, dtype, device_);
   }
@@ -141,7 +128,8 @@ void DeviceArray::copy_to(const Output& host) const {
   if (device_.backend() == Backend::cpu) {
     std::memmove(host.data(), data(), bytes);
   } else {
-    make_queue(device_)->download(data(), {static_cast<std::byte*>(host.data()), bytes});
+    backend::driver_of(device_).make_random_queue(device_)->download(
+        data(), {static_cast<std::byte*>(host.data()), bytes});
   }
 }
 

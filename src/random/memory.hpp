@@ -3,11 +3,12 @@
 #include <cstddef>
 #include <string_view>
 
+#include "core/samples.hpp"
 #include "kalta/random_memory.hpp"
 
 namespace kalta::random {
 
-std::size_t bytes_of(DType dtype);
+using kalta::detail::bytes_of;
 
 /// Such as "float32".
 std::string_view name_of(DType dtype);

@@ -1,7 +1,6 @@
 #include "kalta/surrogates.hpp"
 
 #include <fmt/core.h>
-#include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,11 +8,12 @@
 #include <span>
 #include <utility>
 
-#include "backend/cpu/arena.hpp"
 #include "core/fourier.hpp"
-#include "core/monitor.hpp"
 #include "kalta/random.hpp"
 #include "kernels/prelude.h"
+#include "runtime/arena.hpp"
+#include "runtime/monitor.hpp"
+#include "runtime/parallel.hpp"
 
 namespace kalta {
 namespace {
@@ -63,7 +63,7 @@ class Iaaft {
   }
 
   /// `series` is a shuffle of the original. It makes `max_iterations` of progress.
-  void refine(Values& series, int max_iterations, detail::Monitor& monitor) const {
+  void refine(Values& series, int max_iterations, runtime::Monitor& monitor) const {
     const std::size_t size = series.size();
     Fourier fourier(size);
     std::vector<Fourier::Complex> spectrum(size);
@@ -77,7 +77,9 @@ class Iaaft {
         const double amplitude = std::sqrt(std::norm(spectrum[k]));
         spectrum[k] = amplitude > 0 ? spectrum[k] * (amplitudes_[k] / amplitude) : amplitudes_[k];
       }
+      monitor.poll();
       fourier.backward(spectrum);
+      monitor.poll();
 
       for (auto& [value, position] : ranking) value = spectrum[position].real();
       std::ranges::sort(ranking);
@@ -118,7 +120,7 @@ class Maker {
     if (options.method >= SurrogateMethod::iaaft && !source_.empty()) iaaft_.emplace(source_);
   }
 
-  [[nodiscard]] Values make(std::uint64_t index, detail::Monitor& monitor) const {
+  [[nodiscard]] Values make(std::uint64_t index, runtime::Monitor& monitor) const {
     random::Generator generator(random::Algorithm::philox,
                                 {.seed = options_.seed,
                                  .offset = index << words_per_surrogate_log2,
@@ -215,11 +217,12 @@ std::vector<Values> surrogates(SeriesView series, std::int64_t count,
   const Device device = cpu_of(execution.device);
   const Maker maker(series, options);
   std::vector<Values> results(count);
-  detail::Monitor monitor("surrogates", execution,
-                          static_cast<double>(count) * options.max_iterations);
-  cpu::run_in_arena(device, execution.threads, [&] {
-    tbb::parallel_for(std::int64_t{0}, count,
-                      [&](std::int64_t index) { results[index] = maker.make(index, monitor); });
+  runtime::Monitor monitor("surrogates", execution,
+                           static_cast<double>(count) * options.max_iterations);
+  runtime::run_in_arena(device, execution.threads, [&] {
+    runtime::for_each_piece(count, 1, [&](std::int64_t index, std::int64_t) {
+      results[index] = maker.make(index, monitor);
+    });
   });
   monitor.finish();
   return results;

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <random>
 
+#include "core/values.hpp"
 #include "kalta/matrix_profile.hpp"
-#include "mining/values.hpp"
 
 namespace kalta::regimes {
 namespace {
@@ -25,7 +25,7 @@ double usual_move(const std::vector<double>& points) {
     const double move = std::abs(points[i] - points[i - 1]);
     if (move > least_move) moves.push_back(move);
   }
-  return moves.empty() ? 0 : mining::quantile(moves, 0.5);
+  return moves.empty() ? 0 : detail::quantile(moves, 0.5);
 }
 
 }  // namespace

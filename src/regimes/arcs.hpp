@@ -11,7 +11,7 @@
 
 namespace kalta::regimes {
 
-/// Joins the middle of a window to that of one of its three nearest neighbours, in samples.
+/// Joins the middle of a window to that of one of its three nearest neighbors, in samples.
 struct Arc {
   std::int64_t earlier = 0;
   std::int64_t later = 0;

@@ -118,7 +118,7 @@ double CutJudge::separation(const Split& split) const {
 bool CutJudge::is_change(const Crossings& crossings) const {
   const double separation = crossings.separation();
   if (crossings.z_score() < least_z_score || separation < least_separation) return false;
-  // Neighbours that cross are about as near as those that do not, so this product tells by how much
+  // Neighbors that cross are about as near as those that do not, so this product tells by how much
   // the shapes on the two sides differ.
   const double difference = separation * crossings.mismatch;
   return separation >= clear_separation ||

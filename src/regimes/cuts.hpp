@@ -15,7 +15,7 @@ namespace kalta::regimes {
 /// The points in a join that takes a closer look at part of a series.
 constexpr std::int64_t closer_points = 1024;
 
-/// The arcs of a whole series on every scale, and the tests of cuts that read them. Neighbouring
+/// The arcs of a whole series on every scale, and the tests of cuts that read them. Neighboring
 /// scales are pooled into bands, and a split's `model` is the first scale of its band.
 class CutJudge {
  public:

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "mining/values.hpp"
+#include "core/values.hpp"
 #include "regimes/search.hpp"
 
 namespace kalta::regimes {
@@ -79,7 +79,7 @@ std::vector<double> mean_cycle(std::span<const double> values, double start, dou
     means[phase] = present > 0 ? means[phase] / present : NAN;
     if (present > 0) level += means[phase];
   }
-  level /= mining::count_finite(means);
+  level /= detail::count_finite(means);
   for (double& mean : means) mean -= level;
   return means;
 }
@@ -89,7 +89,7 @@ struct Moves {
   double across = 0;
   /// The mean of the other four.
   double beside = 0;
-  /// Of the move across, less the mean of its two neighbours.
+  /// Of the move across, less the mean of its two neighbors.
   double unexpected = 0;
 };
 
@@ -170,10 +170,10 @@ std::vector<double> swings(std::span<const double> values, std::int64_t length) 
 double cycle_size(std::span<const double> values, std::int64_t period) {
   std::vector<double> sizes = swings(values, period);
   for (double& size : sizes) size = std::abs(size);
-  const double most = mining::quantile(sizes, 0.9);
+  const double most = detail::quantile(sizes, 0.9);
   double sum = 0;
   for (const double size : sizes) sum += std::isnan(size) ? 0 : std::min(size, most);
-  return sum / mining::count_finite(sizes);
+  return sum / detail::count_finite(sizes);
 }
 
 std::vector<double> without_cycle(std::span<const double> values, std::int64_t cycle,
@@ -218,7 +218,7 @@ bool is_gradual(std::span<const double> values, std::int64_t cycle, std::int64_t
 bool is_end_effect(std::span<const double> values, std::int64_t cycle, std::int64_t at) {
   const std::int64_t room = std::min(at, std::ssize(values) - at);
   if (room >= (donors / 2 + 1) * cycle) return false;
-  // Between neighbouring cycles, a drift adds as much near an end as anywhere else.
+  // Between neighboring cycles, a drift adds as much near an end as anywhere else.
   const auto noise = [&](std::int64_t first) {
     std::vector<double> moves;
     for (std::int64_t i = first + 1; i < first + room; ++i) {

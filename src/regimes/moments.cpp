@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mining/values.hpp"
+#include "core/values.hpp"
 #include "regimes/cycle.hpp"
 #include "regimes/search.hpp"
 #include "regimes/steps.hpp"
@@ -86,8 +86,8 @@ std::vector<Boundary> find_noise_changes(std::span<const double> values,
   for (const Point& point : block_means(moves, 4 * block)) means.push_back(point.value);
   if (means.empty()) return {};
   // Stillness must not weigh without limit, nor the rounding that a clean cycle leaves.
-  double usual = mining::quantile(means, 0.5);
-  if (usual == 0) usual = mining::quantile(means, 0.99);
+  double usual = detail::quantile(means, 0.5);
+  if (usual == 0) usual = detail::quantile(means, 0.99);
   const double floor = 0.1 * usual + 0.01 * options.cycle_size + 1e-9;
 
   std::vector<Boundary> boundaries;

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "mining/values.hpp"
+#include "core/values.hpp"
 #include "regimes/cycle.hpp"
 #include "regimes/moments.hpp"
 #include "regimes/plan.hpp"
@@ -17,13 +17,13 @@ namespace {
 // The values about their median, in units of a distance from it that few exceed. Empty if they are
 // constant, or differ only by rounding.
 std::vector<double> standardized(std::span<const double> values) {
-  const double median = mining::quantile(values, 0.5);
+  const double median = detail::quantile(values, 0.5);
   std::vector<double> result(values.size());
   std::transform(values.begin(), values.end(), result.begin(), [&](double value) {
     const double distance = std::abs(value - median);
     return distance > 1e-15 * std::abs(median) ? distance : NAN;
   });
-  const double unit = mining::quantile(result, 0.9);
+  const double unit = detail::quantile(result, 0.9);
   if (std::isnan(unit)) return {};
   // A wild reading would leave no digits for the others in a sum.
   constexpr double farthest = 1e4;
@@ -66,7 +66,7 @@ std::vector<Boundary> merged(const std::vector<Findings>& findings) {
   std::vector<Boundary> boundaries;
   for (const auto& entry : listed) {
     boundaries.push_back(entry.second);
-    // Devices may choose differently between neighbours that all but tie.
+    // Devices may choose differently between neighbors that all but tie.
     boundaries.back().strength = std::round(100 * entry.second.strength) / 100;
   }
   return boundaries;
@@ -150,7 +150,7 @@ std::vector<Boundary> find_boundaries(std::span<const double> values,
                                       std::optional<double> seconds, const Execution& execution) {
   check_stop(execution);
   const std::int64_t size = std::ssize(values);
-  if (mining::count_finite(values) < 2 * shortest_regime(size)) return {};
+  if (detail::count_finite(values) < 2 * shortest_regime(size)) return {};
   Signal signal{standardized(values)};
   if (signal.values.empty()) return {};
   check_stop(execution);

@@ -10,7 +10,7 @@ namespace {
 constexpr std::int64_t shortest_block = 16;
 constexpr std::int64_t blocks_in_reach = 8;
 
-// Whether values differ from their mean by much more than from their neighbours: von Neumann's
+// Whether values differ from their mean by much more than from their neighbors: von Neumann's
 // ratio.
 bool is_smooth(const std::vector<double>& parts) {
   const double mean = std::accumulate(parts.begin(), parts.end(), 0.0) / parts.size();

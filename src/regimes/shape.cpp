@@ -9,7 +9,7 @@ namespace kalta::regimes {
 namespace {
 
 // A split from a narrow interval must also divide the whole of its two regimes, which place it
-// better. The weakest are tried first, since each that goes widens its neighbours' regimes.
+// better. The weakest are tried first, since each that goes widens its neighbors' regimes.
 void confirm(std::vector<Split>& splits, CutJudge& judge, std::int64_t size,
              const Execution& execution) {
   for (int round = 0; round < 3; ++round) {

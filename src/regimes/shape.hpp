@@ -19,7 +19,7 @@ struct ShapeOptions {
   bool follows_week = false;
 };
 
-/// The places that few windows look across for their nearest neighbours. The idea is that of FLUSS
+/// The places that few windows look across for their nearest neighbors. The idea is that of FLUSS
 /// and ClaSP. Gaps are closed up.
 std::vector<Boundary> find_shape_changes(std::span<const double> values,
                                          const ShapeOptions& options, const Plan& plan,

@@ -119,7 +119,7 @@ void drop_excursions(Trace& trace, std::int64_t shortest, const Execution& execu
 }
 
 // A narrow interval holds too little of a wandering trace to show how far it usually moves. So each
-// break is weighed again within its two whole regimes, which widen as their neighbours go.
+// break is weighed again within its two whole regimes, which widen as their neighbors go.
 void drop_wandering(std::vector<Split>& splits, const Trace& trace, std::int64_t shortest,
                     const Execution& execution) {
   // Among single points, any brief jolt would stand out, however little it adds to the wander.

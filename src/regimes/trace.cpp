@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mining/values.hpp"
+#include "core/values.hpp"
 
 namespace kalta::regimes {
 
@@ -34,7 +34,7 @@ void drop_outliers(Trace& trace, std::int64_t shortest) {
   for (std::int64_t i = 1; i < size; i += skip) {
     values.push_back(std::abs(trace[i].value - trace[i - 1].value));
   }
-  const double usual_move = mining::quantile(values, 0.9);
+  const double usual_move = detail::quantile(values, 0.9);
 
   Trace kept;
   kept.reserve(size);

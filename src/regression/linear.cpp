@@ -2,10 +2,10 @@
 #include <boost/math/special_functions/beta.hpp>
 #include <cmath>
 
-#include "backend/cpu/each_series.hpp"
 #include "core/arithmetic.hpp"
 #include "kalta/regression.hpp"
 #include "regression/curve.hpp"
+#include "runtime/each_series.hpp"
 
 namespace kalta::regression {
 namespace {
@@ -56,7 +56,7 @@ std::vector<Line> linear(const BatchView& x, const BatchView& y, const Execution
   constexpr std::string_view operation = "regression.linear";
   detail::check_x(operation, x, y);
   std::vector<Line> lines(y.size());
-  cpu::for_each_series(operation, y, execution, [&](std::int64_t row, detail::Monitor&) {
+  runtime::for_each_series(operation, y, execution, [&](std::int64_t row, runtime::Monitor&) {
     lines[row] = fit_line(detail::curve_of(x, y, row));
   });
   return lines;

@@ -6,12 +6,12 @@
 #include <cmath>
 #include <set>
 
-#include "backend/cpu/each_series.hpp"
 #include "core/arithmetic.hpp"
-#include "core/host_memory.hpp"
 #include "kalta/error.hpp"
 #include "regression/curve.hpp"
 #include "regression/decompositions.hpp"
+#include "runtime/each_series.hpp"
+#include "runtime/memory.hpp"
 
 namespace kalta::polynomial {
 namespace {
@@ -147,9 +147,9 @@ Matrix fit(const BatchView& x, const BatchView& y, std::int64_t degree,
   detail::check_x(operation, x, y);
   // The powers of x, Eigen's copy of them, and their decomposition.
   const auto powers = static_cast<double>(y.longest() * (degree + 1));
-  detail::require_host_memory(operation, 3 * powers * sizeof(double), "use a lower degree");
+  runtime::require_host_memory(operation, 3 * powers * sizeof(double), "use a lower degree");
   Matrix fits{y.size(), degree + 1, std::vector<double>(y.size() * (degree + 1))};
-  cpu::for_each_series(operation, y, execution, [&](std::int64_t row, detail::Monitor&) {
+  runtime::for_each_series(operation, y, execution, [&](std::int64_t row, runtime::Monitor&) {
     std::ranges::copy(fit_one(detail::curve_of(x, y, row), degree),
                       fits.values.begin() + row * fits.columns);
   });
@@ -158,11 +158,11 @@ Matrix fit(const BatchView& x, const BatchView& y, std::int64_t degree,
 
 std::vector<Roots> roots(const BatchView& coefficients, const Execution& execution) {
   std::vector<Roots> found(coefficients.size());
-  cpu::for_each_series("polynomial.roots", coefficients, execution,
-                       [&](std::int64_t row, detail::Monitor& monitor) {
-                         monitor.poll();
-                         found[row] = roots_of(coefficients[row].to_float64(), row);
-                       });
+  runtime::for_each_series("polynomial.roots", coefficients, execution,
+                           [&](std::int64_t row, runtime::Monitor& monitor) {
+                             monitor.poll();
+                             found[row] = roots_of(coefficients[row].to_float64(), row);
+                           });
   return found;
 }
 

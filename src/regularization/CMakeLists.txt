@@ -1,1 +1,1 @@
-target_sources(kalta_objects PRIVATE group_by.cpp)
+kalta_add_layer(regularization USES runtime)

@@ -5,12 +5,12 @@
 #include <cmath>
 #include <numeric>
 
-#include "backend/cpu/each_series.hpp"
 #include "core/arithmetic.hpp"
 #include "core/float64.hpp"
 #include "core/named.hpp"
 #include "core/samples.hpp"
 #include "kalta/regularization.hpp"
+#include "runtime/each_series.hpp"
 
 namespace kalta::regularization {
 namespace {
@@ -113,7 +113,7 @@ Groups group_by(const BatchView& keys, const BatchView& values, Aggregation aggr
       groups.labels[order.positions[i]] = group;
     }
   }
-  cpu::for_each_series(operation, values, execution, [&](std::int64_t row, detail::Monitor&) {
+  runtime::for_each_series(operation, values, execution, [&](std::int64_t row, runtime::Monitor&) {
     const std::vector<double> series = values[row].to_float64();
     std::vector<double> members;
     for (std::int64_t group = 0; group < count; ++group) {

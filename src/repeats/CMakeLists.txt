@@ -1,2 +1,1 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-target_sources(kalta_objects PRIVATE ${sources})
+kalta_add_layer(repeats USES mining)

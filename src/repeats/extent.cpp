@@ -57,8 +57,8 @@ std::int64_t least_spacing(std::vector<std::int64_t> starts) {
 
 // The best extent that holds the middle of `now` and lies within its length of it. Extents count
 // from each of `starts`.
-mining::Run best_extent_near(const Signal& signal, std::span<const std::int64_t> starts,
-                             mining::Run now, std::int64_t longest) {
+detail::Run best_extent_near(const Signal& signal, std::span<const std::int64_t> starts,
+                             detail::Run now, std::int64_t longest) {
   const auto [step, count] = Grain::coarsest(now.length, 2 * means_in_pattern);
   const std::int64_t origin = now.start - count * step;
   std::vector<std::vector<double>> means;
@@ -68,7 +68,7 @@ mining::Run best_extent_near(const Signal& signal, std::span<const std::int64_t>
   const std::int64_t middle = count + count / 2;
   const std::int64_t shortest =
       std::max(now.length / 3, std::min(now.length, means_in_pattern / 2));
-  mining::Run best = now;
+  detail::Run best = now;
   double best_worth = -HUGE_VAL;
   for (std::int64_t first = 0; first <= middle; ++first) {
     std::vector<RunningCorrelation> agreements(starts.size() - 1);
@@ -94,10 +94,10 @@ mining::Run best_extent_near(const Signal& signal, std::span<const std::int64_t>
 
 }  // namespace
 
-mining::Run own_extent(const Signal& signal, const Pattern& pattern) {
+detail::Run own_extent(const Signal& signal, const Pattern& pattern) {
   const auto witnesses = std::span(pattern.starts).first(std::min(pattern.count(), most_witnesses));
   const std::int64_t longest = least_spacing(pattern.starts);
-  mining::Run extent{0, pattern.length};
+  detail::Run extent{0, pattern.length};
   for (int round = 0; round < most_rounds; ++round) {
     const std::int64_t before = extent.length;
     extent = best_extent_near(signal, witnesses, extent, longest);

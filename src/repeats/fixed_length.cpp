@@ -31,7 +31,7 @@ std::vector<Pattern> within_radius(const Signal& signal, const JoinPlan& plan, s
     std::vector<double> distances =
         Shape(signal, pair->first, plan.length, plan.grain).correlations(pairs.means(), execution);
     for (double& value : distances) value = std::sqrt(std::max(1 - value, 0.0));
-    const double usual = mining::quantile(distances, 0.5);
+    const double usual = detail::quantile(distances, 0.5);
     for (std::int64_t i = 0; i < plan.windows; ++i) {
       if (!pairs.is_free(i * step)) distances[i] = HUGE_VAL;
     }

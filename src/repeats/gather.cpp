@@ -43,7 +43,7 @@ std::vector<Likeness> peaks_of(const Signal& signal, std::span<const double> mea
 
 }  // namespace
 
-Gathered gather(const Signal& signal, std::span<const double> means, mining::Run window,
+Gathered gather(const Signal& signal, std::span<const double> means, detail::Run window,
                 const Execution& execution, std::int64_t most_occurrences) {
   const std::int64_t start = window.start;
   const std::int64_t length = window.length;

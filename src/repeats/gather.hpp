@@ -21,7 +21,7 @@ struct Gathered {
 /// of its ratio times the root of k, up to a k of 4, and the widest is the pattern's distinctness.
 /// A match that overlaps a nearer one ends the list: several cycles match as well one cycle on, and
 /// so are not distinct.
-Gathered gather(const Signal& signal, std::span<const double> means, mining::Run window,
+Gathered gather(const Signal& signal, std::span<const double> means, detail::Run window,
                 const Execution& execution, std::int64_t most_occurrences = INT64_MAX);
 
 }  // namespace kalta::repeats

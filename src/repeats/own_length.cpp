@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mining/operation.hpp"
+#include "core/operation.hpp"
 #include "repeats/extent.hpp"
 #include "repeats/gather.hpp"
 #include "repeats/pairs.hpp"
@@ -60,11 +60,11 @@ Pattern grown(const Signal& signal, Pattern pattern, const Execution& execution)
 }  // namespace
 
 std::vector<Pattern> own_length_patterns(const Signal& signal, const Plan& plan, std::int64_t top,
-                                         const Execution& execution, detail::Monitor& monitor) {
+                                         const Execution& execution, runtime::Monitor& monitor) {
   std::vector<Pattern> seeds;
   for (const JoinPlan& rung : plan.ladder) {
     add_seeds(signal, rung, std::max(top, fewest_seeds_a_rung),
-              mining::as_step(execution, monitor, as_work(rung.seconds())), seeds);
+              runtime::as_step(execution, monitor, as_work(rung.seconds())), seeds);
   }
   sort_by_merit(seeds);
 

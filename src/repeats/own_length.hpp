@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/monitor.hpp"
 #include "kalta/execution.hpp"
 #include "repeats/pattern.hpp"
 #include "repeats/plan.hpp"
+#include "runtime/monitor.hpp"
 
 namespace kalta::repeats {
 
@@ -14,6 +14,6 @@ namespace kalta::repeats {
 /// plan's ladder, and may overlap each other. It advances `monitor` by the work of the ladder and
 /// its growth.
 std::vector<Pattern> own_length_patterns(const Signal& signal, const Plan& plan, std::int64_t top,
-                                         const Execution& execution, detail::Monitor& monitor);
+                                         const Execution& execution, runtime::Monitor& monitor);
 
 }  // namespace kalta::repeats

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "core/monitor.hpp"
+#include "core/operation.hpp"
 #include "kalta/matrix_profile.hpp"
-#include "mining/operation.hpp"
+#include "runtime/monitor.hpp"
 
 namespace kalta::repeats {
 
@@ -15,18 +15,18 @@ ClosePairs::ClosePairs(const Signal& signal, const JoinPlan& plan, const Executi
       neighbors_(plan.windows, -1),
       vacancies_(plan.windows) {
   const std::int64_t window = plan.grain.count;
-  detail::Monitor monitor("scan", execution, static_cast<double>(plan.pieces));
+  runtime::Monitor monitor("scan", execution, static_cast<double>(plan.pieces));
   for (std::int64_t piece = 0; piece < plan.pieces; ++piece) {
     const std::int64_t first = plan.windows * piece / plan.pieces;
     const std::int64_t count = plan.windows * (piece + 1) / plan.pieces - first;
     const auto part = means().subspan(first, count + window - 1);
-    if (count <= exclusion_for(window) + 1 || !mining::has_whole_window(part, window, true)) {
+    if (count <= exclusion_for(window) + 1 || !detail::has_whole_window(part, window, true)) {
       monitor.advance(1);
       continue;
     }
     const MatrixProfile profile =
         matrix_profile(part, window, {.exclusion = exclusion_for(window), .skip_constant = true},
-                       mining::as_step(execution, monitor, 1));
+                       runtime::as_step(execution, monitor, 1));
     for (std::int64_t i = 0; i < count; ++i) {
       distances_[first + i] = static_cast<float>(std::round(profile.distance[i] * 1e4));
       neighbors_[first + i] = first + profile.index[i];

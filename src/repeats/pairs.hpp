@@ -25,7 +25,7 @@ class ClosePairs {
 
   [[nodiscard]] std::span<const double> means() const { return means_; }
 
-  /// Of the windows and their nearest neighbours, where both are free.
+  /// Of the windows and their nearest neighbors, where both are free.
   [[nodiscard]] std::optional<Pair> closest() const;
   [[nodiscard]] bool is_free(std::int64_t start) const {
     return vacancies_.is_free(start / plan_.grain.step);

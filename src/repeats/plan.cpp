@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mining/operation.hpp"
+#include "core/operation.hpp"
 #include "repeats/significance.hpp"
 
 namespace kalta::repeats {
@@ -23,7 +23,7 @@ constexpr std::int64_t shortest_piece = 4096;
 constexpr std::int64_t shortest_rung = 8;
 
 bool has_room_for_pair(std::int64_t samples, std::int64_t length) {
-  return length >= 3 && length <= mining::Operation::longest_window &&
+  return length >= 3 && length <= detail::Operation::longest_window &&
          samples - length > exclusion_for(length);
 }
 

@@ -2,25 +2,25 @@
 
 #include <algorithm>
 
-#include "core/monitor.hpp"
-#include "mining/operation.hpp"
+#include "core/operation.hpp"
 #include "repeats/fixed_length.hpp"
 #include "repeats/own_length.hpp"
 #include "repeats/plan.hpp"
 #include "repeats/selection.hpp"
 #include "repeats/significance.hpp"
+#include "runtime/monitor.hpp"
 
 namespace kalta::repeats {
 
 Repeats find_repeats(std::span<const double> values, const Request& request,
                      const Execution& execution) {
   const Plan plan = make_plan(std::ssize(values), request);
-  detail::Monitor monitor("scan", execution, as_work(plan.seconds()));
+  runtime::Monitor monitor("scan", execution, as_work(plan.seconds()));
   const auto step_of = [&](double seconds) {
-    return mining::as_step(execution, monitor, as_work(seconds));
+    return runtime::as_step(execution, monitor, as_work(seconds));
   };
   const Signal signal(values);
-  const std::int64_t whole_samples = mining::count_finite(values);
+  const std::int64_t whole_samples = detail::count_finite(values);
 
   std::vector<Pattern> patterns;
   if (plan.fixed) {

@@ -8,7 +8,7 @@ namespace {
 
 // Under it lie the stretches of irregular cycles in the UCR archive that happen to recur.
 constexpr double clear_distinctness = 3;
-// Of a motif, by those before it. It leaves room for cycles that overlap their neighbours.
+// Of a motif, by those before it. It leaves room for cycles that overlap their neighbors.
 constexpr double most_repeated = 0.4;
 
 std::vector<std::int64_t> in_order(std::vector<std::int64_t> starts) {

@@ -6,9 +6,9 @@
 namespace kalta::repeats {
 namespace {
 
-auto first_ending_after(const std::vector<mining::Run>& runs, std::int64_t position) {
+auto first_ending_after(const std::vector<detail::Run>& runs, std::int64_t position) {
   return std::partition_point(runs.begin(), runs.end(),
-                              [&](mining::Run run) { return run.end() <= position; });
+                              [&](detail::Run run) { return run.end() <= position; });
 }
 
 }  // namespace
@@ -20,10 +20,10 @@ Grain Grain::coarsest(std::int64_t length, std::int64_t fewest) {
 
 Signal::Signal(std::span<const double> values)
     : values_(values),
-      centre_(mining::quantile(values, 0.5)),
+      centre_(detail::quantile(values, 0.5)),
       sums_(values.size() + 1),
-      gaps_(mining::gaps(values)),
-      stuck_runs_(mining::constant_runs(values, 3)) {
+      gaps_(detail::gaps(values)),
+      stuck_runs_(detail::constant_runs(values, 3)) {
   for (std::size_t i = 0; i < values.size(); ++i) {
     sums_[i + 1] = sums_[i] + (std::isnan(values[i]) ? 0 : values[i] - centre_);
   }

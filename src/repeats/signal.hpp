@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "mining/values.hpp"
+#include "core/values.hpp"
 
 namespace kalta::repeats {
 
@@ -45,8 +45,8 @@ class Signal {
   /// Taken out of the sums, which would otherwise lose a small signal to its offset.
   double centre_;
   std::vector<double> sums_;
-  std::vector<mining::Run> gaps_;
-  std::vector<mining::Run> stuck_runs_;
+  std::vector<detail::Run> gaps_;
+  std::vector<detail::Run> stuck_runs_;
 };
 
 }  // namespace kalta::repeats

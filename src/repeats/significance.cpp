@@ -6,12 +6,12 @@
 #include <numbers>
 #include <numeric>
 
-#include "core/monitor.hpp"
+#include "core/operation.hpp"
 #include "kalta/surrogates.hpp"
-#include "mining/operation.hpp"
 #include "repeats/gather.hpp"
 #include "repeats/pairs.hpp"
 #include "repeats/shape.hpp"
+#include "runtime/monitor.hpp"
 
 namespace kalta::repeats {
 namespace {
@@ -92,7 +92,7 @@ void score_surrogate(const Signal& surrogate, Trial& trial, const Execution& exe
 
 void run_trials(const Signal& signal, std::span<Trial> trials, std::int64_t surrogates,
                 const Execution& execution) {
-  detail::Monitor monitor("scan", execution, static_cast<double>(surrogates) * trials.size());
+  runtime::Monitor monitor("scan", execution, static_cast<double>(surrogates) * trials.size());
   Execution quiet = execution;
   quiet.on_progress = nullptr;
   for (auto first = trials.begin(); first != trials.end();) {

@@ -15,7 +15,7 @@ using detect::Sighting;
 
 Sighting sighting_of(const Grid& grid, std::int64_t channel, const detect::Event& event) {
   Sighting sighting{channel, event};
-  const mining::Run places = grid.places(event.samples);
+  const detail::Run places = grid.places(event.samples);
   if (grid.step) {
     sighting.step = 1e9 * grid.step->count();
     sighting.begin = grid.times[places.start];

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/operation.hpp"
 #include "detect/robust.hpp"
 #include "kalta/search.hpp"
-#include "mining/operation.hpp"
 
 namespace kalta::scanning {
 namespace {
@@ -56,7 +56,7 @@ std::int64_t nearest_normal(const detect::Channel& channel, const detect::Event&
                             start + i < event.samples.end();
       if (std::isnan(query[i]) || is_spike) query[i] = channel.findings.expectation.at(start + i);
     }
-    if (!mining::has_whole_window(normal, length)) continue;
+    if (!detail::has_whole_window(normal, length)) continue;
     const std::vector<double> distances =
         distance_profile(query, normal, {.normalize = false}, {.device = "cpu", .threads = 1});
     return first + (std::ranges::min_element(distances) - distances.begin()) + event.samples.start -

@@ -36,7 +36,7 @@ void note_examination(const detect::Channel& channel, const detect::Plan& plan, 
 
 void note_blind_spots(const detect::Channel& channel, const Source& source, Notes& unexamined) {
   const std::string name = tables::excerpt(source.channel.name);
-  const std::int64_t readings = mining::count_finite(channel.reference().values);
+  const std::int64_t readings = detail::count_finite(channel.reference().values);
   if (readings < detect::fewest_to_judge) {
     unexamined.push_back(fmt::format("{} has only {}, too few to show what is normal", name,
                                      tables::counted(readings, "reading")));

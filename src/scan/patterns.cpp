@@ -10,7 +10,7 @@ namespace kalta::scanning {
 namespace {
 
 bool is_only_rounding(const detect::Series& series) {
-  return !(mining::quantile(series.values, 1) - mining::quantile(series.values, 0) >
+  return !(detail::quantile(series.values, 1) - detail::quantile(series.values, 0) >
            2 * series.resolution);
 }
 
@@ -21,7 +21,7 @@ std::vector<ScanMotif> find_motifs(Tracks& tracks, std::int64_t channel,
   Source& source = tracks.sources[channel];
   if (is_only_rounding(tracks.channels[channel].series)) return {};
   const repeats::Repeats found = repeats::find_repeats(
-      mining::ScaledValues(tracks.channels[channel].series.values).values, request, execution);
+      detail::ScaledValues(tracks.channels[channel].series.values).values, request, execution);
   source.notes.insert(source.notes.end(), found.notes.begin(), found.notes.end());
   std::vector<ScanMotif> motifs;
   for (const repeats::Repeat& repeat : found.motifs) {
@@ -42,7 +42,7 @@ std::vector<RegimeChange> find_regime_changes(const Tracks& tracks, std::int64_t
   std::vector<RegimeChange> changes;
   if (is_only_rounding(examined.series)) return changes;
   for (const regimes::Boundary& boundary :
-       regimes::find_boundaries(mining::ScaledValues(examined.series.values).values,
+       regimes::find_boundaries(detail::ScaledValues(examined.series.values).values,
                                 examined.window.period, seconds, execution)) {
     changes.push_back({channel, tracks.sources[channel].grid->stretch({boundary.sample, 1}).latest,
                        boundary.strength, names.at(static_cast<std::size_t>(boundary.change))});

@@ -6,16 +6,16 @@
 #include <cmath>
 #include <utility>
 
-#include "backend/cpu/arena.hpp"
-#include "backend/cpu/parallel.hpp"
-#include "core/host_memory.hpp"
-#include "core/monitor.hpp"
+#include "core/operation.hpp"
 #include "detect/peers.hpp"
 #include "detect/relations.hpp"
 #include "detect/threshold.hpp"
 #include "kalta/error.hpp"
-#include "mining/operation.hpp"
 #include "regimes/regimes.hpp"
+#include "runtime/arena.hpp"
+#include "runtime/memory.hpp"
+#include "runtime/monitor.hpp"
+#include "runtime/parallel.hpp"
 #include "scan/anomalies.hpp"
 #include "scan/forecast.hpp"
 #include "scan/notes.hpp"
@@ -62,8 +62,8 @@ void check_options(const ScanOptions& options) {
 void check_memory(const Table& table) {
   if (table.columns.empty()) return;
   const double bytes_a_row = 32.0 * table.columns.size() + 200;
-  detail::require_host_memory("scan", bytes_a_row * table.columns.front().values.size(),
-                              "scan fewer rows or columns");
+  runtime::require_host_memory("scan", bytes_a_row * table.columns.front().values.size(),
+                               "scan fewer rows or columns");
 }
 
 class TableScan {
@@ -78,16 +78,16 @@ class TableScan {
     result_.notes = table_.notes;
     tracks_ = scanning::make_tracks(table_, baseline_, options_.by_id, result_);
     plan();
-    cpu::run_in_arena(execution_.device, execution_.threads, [&] { forecast_speedups(); });
-    detail::Monitor monitor("scan", execution_, forecast_seconds());
-    cpu::run_in_arena(execution_.device, execution_.threads, [&] {
+    runtime::run_in_arena(execution_.device, execution_.threads, [&] { forecast_speedups(); });
+    runtime::Monitor monitor("scan", execution_, forecast_seconds());
+    runtime::run_in_arena(execution_.device, execution_.threads, [&] {
       examine_channels(monitor);
       compare_channels(monitor);
     });
     settle_window();
     if (options_.motifs > 0) {
-      result_.motifs = scanning::find_motifs(tracks_, lead_, motif_request(),
-                                             mining::as_step(execution_, monitor, motif_seconds()));
+      result_.motifs = scanning::find_motifs(
+          tracks_, lead_, motif_request(), runtime::as_step(execution_, monitor, motif_seconds()));
     }
     assemble_result();
     monitor.finish();
@@ -122,7 +122,7 @@ class TableScan {
   // It must suit the longest channel. For the others, a window that does not is only ignored.
   void settle_given_window() {
     const auto readings = [&](const detect::Channel& channel) {
-      return mining::count_finite(channel.series.values);
+      return detail::count_finite(channel.series.values);
     };
     lead_ = std::ranges::max_element(tracks_.channels, {}, readings) - tracks_.channels.begin();
     const detect::Channel& lead = tracks_.channels[lead_];
@@ -158,7 +158,7 @@ class TableScan {
 
   // Many channels run side by side, each on one thread. A GPU, or a full scan, takes them in turn.
   [[nodiscard]] bool is_side_by_side() const {
-    return tracks_.size() >= cpu::thread_count() && mining::is_cpu_or_auto(execution_.device) &&
+    return tracks_.size() >= runtime::thread_count() && detail::is_cpu_or_auto(execution_.device) &&
            options_.time_budget;
   }
 
@@ -202,11 +202,11 @@ class TableScan {
     return baseline_ != nullptr ? 1 : std::max<std::int64_t>(options_.top, 1);
   }
 
-  void examine_channels(detail::Monitor& monitor) {
+  void examine_channels(runtime::Monitor& monitor) {
     Execution each = execution_;
     if (is_side_by_side()) each.threads = 1;
     std::vector<std::vector<RegimeChange>> changes(tracks_.size());
-    cpu::for_each_piece(
+    runtime::for_each_piece(
         tracks_.size(), is_side_by_side() ? 1 : tracks_.size(),
         [&](std::int64_t begin, std::int64_t end) {
           for (std::int64_t i = begin; i < end; ++i) {
@@ -220,7 +220,7 @@ class TableScan {
       result_.regime_changes.insert(result_.regime_changes.end(), own.begin(), own.end());
   }
 
-  void compare_channels(detail::Monitor& monitor) {
+  void compare_channels(runtime::Monitor& monitor) {
     if (tracks_.size() == 1) return;
     detect::examine_relations(tracks_.channels, plans_, result_.threshold, spare_events(),
                               execution_, monitor);

@@ -43,7 +43,7 @@ struct ScaledColumns {
       const std::vector<double> more = good->to_float64();
       both.insert(both.end(), more.begin(), more.end());
     }
-    mining::ScaledValues scaled(good != nullptr ? SeriesView(both) : own);
+    detail::ScaledValues scaled(good != nullptr ? SeriesView(both) : own);
     values = std::move(scaled.values);
     exponent = scaled.exponent;
     const bool is_integer = own.dtype() != DType::float64 && own.dtype() != DType::float32;
@@ -54,7 +54,7 @@ struct ScaledColumns {
 };
 
 bool is_constant(std::span<const double> values) {
-  return !(mining::quantile(values, 0) < mining::quantile(values, 1));
+  return !(detail::quantile(values, 0) < detail::quantile(values, 1));
 }
 
 // A column that is read only every so many rows has a step of its own.
@@ -65,7 +65,7 @@ std::int64_t usual_spacing(std::span<const double> values) {
     if (last >= 0) spacings.push_back(i - last);
     last = i;
   }
-  return spacings.empty() ? 1 : std::llround(mining::quantile(spacings, 0.25));
+  return spacings.empty() ? 1 : std::llround(detail::quantile(spacings, 0.25));
 }
 
 void note_missing_values(std::span<const double> column, const Grid& grid, Notes& notes) {
@@ -78,9 +78,9 @@ void note_missing_values(std::span<const double> column, const Grid& grid, Notes
 }
 
 void check_readings(const detect::Channel& channel) {
-  const std::int64_t readings = mining::count_finite(channel.series.values);
+  const std::int64_t readings = detail::count_finite(channel.series.values);
   if (channel.baseline) {
-    const std::int64_t good = mining::count_finite(channel.baseline->values);
+    const std::int64_t good = detail::count_finite(channel.baseline->values);
     if (good < detect::fewest_to_judge) {
       throw Unfit{fmt::format("has a baseline that is too short, with {}",
                               tables::counted(good, "reading")),
@@ -103,12 +103,12 @@ void check_readings(const detect::Channel& channel) {
 // The middle of the normal values sets the scale, so that one wild value does not hide all else.
 void standardise(const ScaledColumns& columns, detect::Channel& channel) {
   detect::Sample normal(channel.reference().values);
-  const double centre = std::fmax(normal.median(), mining::quantile(channel.reference().values, 0));
+  const double centre = std::fmax(normal.median(), detail::quantile(channel.reference().values, 0));
   double spread = normal.deviation();
   if (!(spread > 0)) spread = normal.deviation(0.98);
   for (const detect::Series* series : {&channel.reference(), &std::as_const(channel.series)}) {
     if (!(spread > 0))
-      spread = mining::quantile(series->values, 1) - mining::quantile(series->values, 0);
+      spread = detail::quantile(series->values, 1) - detail::quantile(series->values, 0);
   }
   if (!(spread > 0)) spread = 1;
   const auto on_scale = [&](double value) { return (value - centre) / spread; };

@@ -22,7 +22,7 @@ std::optional<std::int64_t> given_window(std::string_view operation,
     refuse(fmt::format("window is {}; use a window of at least {}", *samples, shortest_window));
   }
   if (samples && *samples > longest) {
-    refuse(fmt::format("window is {}, too long for any neighbour; use a window of at most {}",
+    refuse(fmt::format("window is {}, too long for any neighbor; use a window of at most {}",
                        *samples, longest));
   }
   if (!duration) return samples;

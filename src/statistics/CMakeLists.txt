@@ -1,1 +1,1 @@
-target_sources(kalta_objects PRIVATE statistics.cpp)
+kalta_add_layer(statistics USES features)

@@ -9,11 +9,11 @@
 
 #include "backend/portable/run.hpp"
 #include "core/float64.hpp"
-#include "core/host_memory.hpp"
-#include "core/monitor.hpp"
 #include "features/plan.hpp"
 #include "kalta/error.hpp"
 #include "kalta/normalization.hpp"
+#include "runtime/memory.hpp"
+#include "runtime/monitor.hpp"
 
 namespace kalta::statistics {
 namespace {
@@ -133,7 +133,8 @@ Matrix covariance(const BatchView& rows, const CovarianceOptions& options,
                   const Execution& execution) {
   const std::int64_t n = detail::common_length("covariance", rows);
   const std::int64_t size = rows.size();
-  detail::require_host_memory("covariance", sizeof(double) * std::pow(size, 2), "use fewer series");
+  runtime::require_host_memory("covariance", sizeof(double) * std::pow(size, 2),
+                               "use fewer series");
   Matrix result{size, size, std::vector<double>(size * size, NAN)};
   if (n == 0) return result;
   const auto divisor = static_cast<double>(options.unbiased ? n - 1 : n);
@@ -143,7 +144,7 @@ Matrix covariance(const BatchView& rows, const CovarianceOptions& options,
   const std::int64_t block_rows = std::max<std::int64_t>(block_values / n, 8);
   Execution each = execution;
   each.on_progress = nullptr;
-  detail::Monitor monitor("covariance", execution, static_cast<double>(size) * (size + 1) / 2);
+  runtime::Monitor monitor("covariance", execution, static_cast<double>(size) * (size + 1) / 2);
   for (std::int64_t first = 0; first < size; first += block_rows) {
     const std::int64_t count = std::min(block_rows, size - first);
     const Batch block =

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mining/values.hpp"
+#include "core/values.hpp"
 #include "table/cells/calendar.hpp"
 #include "table/grid.hpp"
 
@@ -92,8 +92,8 @@ void mark_pauses_between_bursts(std::vector<Pause>& pauses, double span) {
     spacings.push_back(pauses[i].end - pauses[i - 1].end);
     lengths.push_back(pauses[i].length());
   }
-  const double period = mining::quantile(spacings, 0.5);
-  const double length = mining::quantile(lengths, 0.5);
+  const double period = detail::quantile(spacings, 0.5);
+  const double length = detail::quantile(lengths, 0.5);
   const auto even = std::ranges::count_if(
       spacings, [&](double each) { return std::abs(each - period) < period / 10; });
   if (even < 3 || (even + 2) * period < 0.7 * span || length < period / 4) return;
@@ -115,7 +115,7 @@ Breaks find_breaks(std::span<const std::int64_t> times, std::span<const std::int
   const auto like_usual = std::ranges::count_if(
       steps, [&](double step) { return std::abs(step - usual) <= usual / 3; });
   breaks.is_steady = like_usual >= 0.6 * steps.size();
-  const double shortest_pause = breaks.is_steady ? 1.5 * usual : 4 * mining::quantile(steps, 0.95);
+  const double shortest_pause = breaks.is_steady ? 1.5 * usual : 4 * detail::quantile(steps, 0.95);
 
   std::vector<Pause> pauses;
   double paused = 0;

@@ -8,8 +8,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "core/values.hpp"
 #include "kalta/error.hpp"
-#include "mining/values.hpp"
 #include "table/clock_changes.hpp"
 #include "table/roles/row_sample.hpp"
 #include "table/text.hpp"
@@ -34,7 +34,7 @@ Pace pace_of(const std::vector<double>& steps) {
   const double step = usual_step(steps);
   double pauses = 0;
   double samples = 0;
-  const double longest = mining::quantile(steps, 0.95);
+  const double longest = detail::quantile(steps, 0.95);
   for (const double each : steps) {
     pauses += each >= 1.5 * step ? 1 : 0;
     samples += std::min(each, longest) / step;
@@ -104,7 +104,7 @@ std::vector<double> Grid::values(std::span<const double> column) const {
   return means;
 }
 
-mining::Run Grid::places(mining::Run run) const {
+detail::Run Grid::places(detail::Run run) const {
   const auto place_of = [&](std::int64_t sample) {
     return std::ranges::lower_bound(samples, sample) - samples.begin();
   };
@@ -115,8 +115,8 @@ mining::Run Grid::places(mining::Run run) const {
   return {before, std::min(first + 1, std::ssize(rows)) - before};
 }
 
-Stretch Grid::stretch(mining::Run run) const {
-  const mining::Run own = places(run);
+Stretch Grid::stretch(detail::Run run) const {
+  const detail::Run own = places(run);
   const auto first = rows.begin() + own.start;
   const auto end = rows.begin() + own.end();
   const auto [lowest, highest] = std::minmax_element(first, end);
@@ -143,7 +143,7 @@ Grid Grid::coarsened(std::int64_t factor) const {
 }
 
 double usual_step(const std::vector<double>& steps) {
-  const double median = mining::quantile(steps, 0.5);
+  const double median = detail::quantile(steps, 0.5);
   double sum = 0;
   double count = 0;
   for (const double step : steps) {

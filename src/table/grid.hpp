@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "core/values.hpp"
 #include "kalta/scan.hpp"
 #include "kalta/table.hpp"
-#include "mining/values.hpp"
 
 namespace kalta::tables {
 
@@ -44,8 +44,8 @@ struct Grid {
   /// The mean reading of each sample, or NaN.
   [[nodiscard]] std::vector<double> values(std::span<const double> column) const;
   /// The places in `rows` of these samples' rows, or if they have none, of the two around them.
-  [[nodiscard]] mining::Run places(mining::Run run) const;
-  [[nodiscard]] Stretch stretch(mining::Run run) const;
+  [[nodiscard]] detail::Run places(detail::Run run) const;
+  [[nodiscard]] Stretch stretch(detail::Run run) const;
 
   /// For step numbers, which say nothing of the clock.
   void forget_times() {

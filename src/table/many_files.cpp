@@ -6,8 +6,8 @@
 #include <map>
 #include <set>
 
-#include "core/host_memory.hpp"
 #include "kalta/error.hpp"
+#include "runtime/memory.hpp"
 #include "table/recordings.hpp"
 #include "table/roles/readings.hpp"
 #include "table/roles/roles.hpp"
@@ -106,8 +106,8 @@ class Concatenation {
     // Files of one column each are series of one kind, whatever each calls its column.
     shares_one_column_ &= recordings.size() > 1 && names_.size() > 1;
     if (shares_one_column_) names_ = {"value"};
-    detail::require_host_memory("reading", 16.0 * rows_ * (names_.size() + 2),
-                                "read fewer files at a time");
+    runtime::require_host_memory("reading", 16.0 * rows_ * (names_.size() + 2),
+                                 "read fewer files at a time");
     values_.assign(names_.size(), std::vector<double>(rows_, NAN));
     for (Recording& recording : recordings) {
       for (FileTable& file : recording.files)

@@ -149,7 +149,7 @@ std::int64_t TimeOrder::rows_in(std::chrono::duration<double> duration,
       ++end;
     if (end < size) counts.push_back(end - first);
   }
-  if (!counts.empty()) count = mining::quantile(counts, 0.75);
+  if (!counts.empty()) count = detail::quantile(counts, 0.75);
   if (!(count >= 3 && count <= size)) {
     throw InvalidArgument(fmt::format(
         "window is {}, which is too {} for {} at steps of {}; use from {} to {}",

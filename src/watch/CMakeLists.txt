@@ -1,8 +1,1 @@
-target_sources(kalta_objects PRIVATE
-  archive.cpp
-  attendance.cpp
-  channel.cpp
-  incidents.cpp
-  pattern.cpp
-  roster.cpp
-  watch.cpp)
+kalta_add_layer(watch USES scan)

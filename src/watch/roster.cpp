@@ -1,7 +1,7 @@
 #include "watch/roster.hpp"
 
-#include "core/host_memory.hpp"
 #include "kalta/watch.hpp"
+#include "runtime/memory.hpp"
 
 namespace kalta::watching {
 
@@ -20,8 +20,8 @@ Roster::Member Roster::add(const std::string& id, std::int64_t column, const Set
   }
   if (size() % 1024 == 0) {
     const double bytes_each = 16.0 * settings.history_for(settings.window) + 50'000;
-    detail::require_host_memory("watch", bytes_each * (size() + 1),
-                                "use a shorter history, or fewer series");
+    runtime::require_host_memory("watch", bytes_each * (size() + 1),
+                                 "use a shorter history, or fewer series");
   }
   Member channel = std::make_shared<Channel>();
   channel->number = next_number_++;

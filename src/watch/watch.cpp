@@ -7,11 +7,11 @@
 #include <numeric>
 #include <utility>
 
-#include "backend/cpu/arena.hpp"
-#include "backend/cpu/parallel.hpp"
+#include "core/operation.hpp"
 #include "kalta/error.hpp"
 #include "kalta/time_order.hpp"
-#include "mining/operation.hpp"
+#include "runtime/arena.hpp"
+#include "runtime/parallel.hpp"
 #include "scan/window_choice.hpp"
 #include "table/grid.hpp"
 #include "table/roles/summary.hpp"
@@ -76,8 +76,8 @@ void run_each(const std::vector<Roster::Member>& channels, const Execution& exec
   const auto count = std::ssize(channels);
   if (count < 2 || count * channels.front()->waiting.size() < readings_worth_threads)
     return run(0, count);
-  cpu::run_in_arena(execution.device, execution.threads,
-                    [&] { cpu::for_each_piece(count, 1 + count / 256, run); });
+  runtime::run_in_arena(execution.device, execution.threads,
+                        [&] { runtime::for_each_piece(count, 1 + count / 256, run); });
 }
 
 }  // namespace
@@ -323,7 +323,7 @@ Watch::Watch(const WatchOptions& options) : state_(std::make_unique<State>()) {
 
 Watch::Watch(const Table& baseline, const WatchOptions& options, const Execution& execution)
     : Watch(options) {
-  mining::Operation{"watch"}.require_cpu(execution);
+  detail::Operation{"watch"}.require_cpu(execution);
   state_->adopt_baseline(baseline, options, execution);
 }
 
@@ -332,7 +332,7 @@ Watch& Watch::operator=(Watch&&) noexcept = default;
 Watch::~Watch() = default;
 
 WatchResult Watch::append(const Table& rows, const Execution& execution) {
-  mining::Operation{"watch"}.require_cpu(execution);
+  detail::Operation{"watch"}.require_cpu(execution);
   return state_->append(rows, execution);
 }
 

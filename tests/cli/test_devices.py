@@ -1,6 +1,7 @@
 import json
 import os
 
+import numpy as np
 import pytest
 
 
@@ -31,7 +32,8 @@ def test_json_gives_partitions_and_reasons(kalta, with_test_driver):
 def test_the_tree_shows_platforms_and_what_is_missing(kalta, with_test_driver):
     tree = kalta("devices", env=with_test_driver)
     assert "  Empty (OpenCL three)\n    no devices\n" in tree
-    assert "Video GPU\n      132 compute units, 1.0 GB, fp64, GPU\n      partitions: none\n" in tree
+    # This driver lists the GPU, but cannot run anything on it.
+    assert "Video GPU\n      132 compute units, 1.0 GB, fp64, GPU\n      unavailable: " in tree
     assert "unavailable: Float GPU has no float64" in tree
 
 
@@ -44,3 +46,14 @@ def test_missing_opencl_is_explained(kalta, tmp_path):
         result = kalta.run("devices", "--json", env=environment(**variables))
         assert "opencl" not in {device["backend"] for device in json.loads(result.stdout)}
         assert reason in result.stderr
+
+
+def test_auto_falls_back_to_the_cpu_when_its_gpu_fails(kalta, with_test_driver):
+    np.save(kalta.folder / "a.npy", np.random.default_rng(1).normal(size=400_000))
+    job = ("profile", "a.npy", "--window", 16, "--threads", 1)
+    result = kalta.run(*job, env={**with_test_driver, "CUDA_VISIBLE_DEVICES": ""})
+    assert result.returncode == 0, result.stderr
+    assert "failed, so the CPU does the work" in result.stderr
+    assert len(result.stdout.splitlines()) == 1 + 400_000 - 15
+    named = result.stderr.split(" failed")[0].split()[-1]
+    assert kalta.run(*job, "--device", named, env=with_test_driver).returncode != 0

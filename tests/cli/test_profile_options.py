@@ -18,7 +18,7 @@ def walk(tmp_path):
     return save
 
 
-def test_several_neighbours_on_each_side(kalta, walk):
+def test_several_neighbors_on_each_side(kalta, walk):
     windows = sliding_window_view(walk(200), 8)
     apart = np.linalg.norm(windows[:, None] - windows[None], axis=2)
     ahead = np.arange(len(windows))[None] - np.arange(len(windows))[:, None]

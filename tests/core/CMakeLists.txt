@@ -1,1 +1,1 @@
-kalta_add_test(core series_test.cpp)
+kalta_add_test(core runtime_test.cpp series_test.cpp)

@@ -70,7 +70,7 @@ TEST(Matches, AreTheNearestNormalisedWindowsBeyondAWindow) {
   const Subject subject(series, nullptr);
   const Plan plan = make_plan(400, 0, std::nullopt);
   const Execution execution{.device = "cpu"};
-  detail::Monitor monitor("test", execution, 1);
+  runtime::Monitor monitor("test", execution, 1);
   const Matches matches = match_windows(subject.series, {16}, {subject, plan, execution, monitor});
 
   const auto shape = [&](std::int64_t start) {

@@ -41,8 +41,8 @@ TEST_P(CudaRuntime, AFailedAllocationLeavesTheDeviceUsable) {
 }
 
 TEST_P(CudaRuntime, AutoPrefersItToOpenCLForALargeJob) {
-  const detail::JobCost cost = {.cpu_seconds = 1e6, .cuda_seconds = 2, .opencl_seconds = 1};
-  EXPECT_EQ(detail::choose_device("auto", cost).backend(), Backend::cuda);
+  const backend::JobCost cost = {.cpu_seconds = 1e6, .gpu_seconds = 1};
+  EXPECT_EQ(backend::choose_device("auto", cost).backend(), Backend::cuda);
 }
 
 KALTA_TEST_ON_DEVICES(CudaRuntime, std::vector<std::string>{"cuda:0"});

@@ -7,10 +7,10 @@
 #include <filesystem>
 #include <thread>
 
-#include "backend/cpu/arena.hpp"
 #include "backend/cpu/devices.hpp"
 #include "kalta/opencl.hpp"
 #include "kalta/version.hpp"
+#include "runtime/arena.hpp"
 #include "small_job.hpp"
 #include "support/devices.hpp"
 
@@ -111,7 +111,7 @@ TEST(CpuParts, LimitThreadsAndRunOnTheCaller) {
   const std::thread::id caller = std::this_thread::get_id();
   const auto concurrency = [&](const Device& device, int threads) {
     int found = 0;
-    cpu::run_in_arena(device, threads, [&] {
+    runtime::run_in_arena(device, threads, [&] {
       EXPECT_EQ(std::this_thread::get_id(), caller);
       found = tbb::this_task_arena::max_concurrency();
     });
@@ -130,8 +130,7 @@ TEST(CpuParts, AreDisjointAndBindThreadsOnlyWhileTheyWork) {
     for (const Device& part : Device("cpu").partition(Equally{size})) {
       const std::vector<int> own(first, first + size);
       first += size;
-      EXPECT_EQ(cpu::bound_processors(part.id()), own);
-      cpu::run_in_arena(part, 0, [&] {
+      runtime::run_in_arena(part, 0, [&] {
         tbb::parallel_for(0, 200, [&](int /*turn*/) { EXPECT_EQ(allowed_processors(), own); });
       });
       EXPECT_TRUE(testing::computes(part));

@@ -10,9 +10,8 @@
 #include <thread>
 
 #include "backend/choose.hpp"
-#include "backend/cpu/arena.hpp"
-#include "backend/cuda/devices.hpp"
-#include "backend/opencl/devices.hpp"
+#include "backend/driver.hpp"
+#include "runtime/arena.hpp"
 #include "small_job.hpp"
 #include "support/devices.hpp"
 
@@ -54,7 +53,8 @@ void expect_only_the_cpu(const std::string& reason) {
   EXPECT_THAT(why_unavailable(Backend::opencl), HasSubstr(reason));
   EXPECT_THAT(testing::why_absent("opencl:0"), HasSubstr(reason));
   EXPECT_EQ(device_count(Backend::opencl), 0);
-  EXPECT_EQ(detail::choose_device("auto", {.cpu_seconds = 1e6, .opencl_seconds = 1}).id(), "cpu");
+  EXPECT_NE(backend::choose_device("auto", {.cpu_seconds = 1e6, .gpu_seconds = 1}).backend(),
+            Backend::opencl);
   EXPECT_TRUE(computes("auto"));
 }
 
@@ -80,9 +80,10 @@ TEST(Isolation, NoOpenCLPlatform) {
 TEST(Isolation, SmallJobsTouchNoDriver) {
   in_new_process([] {
     EXPECT_TRUE(computes("cpu") && computes("cpu/1") && computes("auto"));
-    const detail::JobCost cost = {.cpu_seconds = 0.1, .cuda_seconds = 1e-3, .opencl_seconds = 1e-3};
-    EXPECT_EQ(detail::choose_device("auto", cost).id(), "cpu");
-    EXPECT_FALSE(cuda::started() || opencl::started());
+    EXPECT_EQ(backend::choose_device("auto", {.cpu_seconds = 0.1, .gpu_seconds = 1e-3}).id(),
+              "cpu");
+    EXPECT_GT(backend::driver_of(Backend::opencl).start_seconds(), 0);
+    EXPECT_EQ(backend::driver_of(Backend::cuda).start_seconds() > 0, KALTA_HAS_CUDA);
   });
 }
 
@@ -115,7 +116,7 @@ TEST(Fork, TheCpuWorksInAChildAndAGrandchild) {
 TEST(Fork, BesideAnotherThreadTheChildWorksOrIsRefused) {
   std::latch running(1), may_finish(1), finished(1), may_exit(1);
   const std::jthread other([&] {
-    cpu::run_in_arena("cpu", 0, [&] {
+    runtime::run_in_arena("cpu", 0, [&] {
       tbb::parallel_for(0, 1000, [](int /*turn*/) { std::this_thread::yield(); });
       running.count_down();
       may_finish.wait();

@@ -86,6 +86,17 @@ TEST_P(PortableKernels, StayWithinTheMemoryBudget) {
 KALTA_TEST_ON_DEVICES(PortableKernels,
                       std::vector<std::string>{"cpu", "cuda:0", "opencl:0", "opencl:1"});
 
+using LongKernels = testing::DeviceTest;
+
+TEST_P(LongKernels, GiveTheSameInSeveralLaunches) {
+  const Values series = wiggle(50'000);
+  const features::Names names = {"mean", "sample_entropy", "number_cwt_peaks__n_5", "median"};
+  expect_close(features::extract(series, names, {.device = device()}).values.values,
+               features::extract(series, names, {.device = "cpu"}).values.values);
+}
+
+KALTA_TEST_ON_DEVICES(LongKernels, std::vector<std::string>{"cuda:0", "opencl:0", "opencl:1"});
+
 TEST(PortableKernel, TakesAnySampleTypeAndHonoursAStop) {
   const std::vector<std::int16_t> small = {1, 3};
   const std::vector<float> real = {2, 4, 9};

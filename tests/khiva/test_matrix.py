@@ -148,8 +148,8 @@ def best_entries(profile, index, m, n, self_join, order):
         views = [pair, pair[::-1]] if self_join else [pair]
         if not any(abs(view - other).max() <= m // 2 for view in views for other in taken):
             taken.append(pair)
-    neighbours, positions = np.transpose(taken[:n])
-    return profile[positions], neighbours, positions
+    neighbors, positions = np.transpose(taken[:n])
+    return profile[positions], neighbors, positions
 
 
 @pytest.mark.parametrize("self_join", [False, True])

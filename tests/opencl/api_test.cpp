@@ -10,6 +10,7 @@
 #include "backend/choose.hpp"
 #include "backend/memory.hpp"
 #include "kalta/opencl.hpp"
+#include "support/devices.hpp"
 #include "support/test_library.hpp"
 #include "test_driver.hpp"
 
@@ -288,10 +289,10 @@ TEST_F(Api, RefusesADeviceWithoutFp64AndAutoSkipsIt) {
   EXPECT_THAT([&] { Device{float_gpu.root_id()}; }, says_why);
   EXPECT_THAT([&] { return float_gpu.to_device(); }, says_why);
 
+  if (testing::why_absent("cuda:0").empty()) GTEST_SKIP() << "CUDA would be chosen";
   const auto choice = [](double gpu_seconds, bool fp64_bound) {
-    return detail::choose_device(
-               "auto",
-               {.cpu_seconds = 100, .opencl_seconds = gpu_seconds, .fp64_bound = fp64_bound})
+    return backend::choose_device(
+               "auto", {.cpu_seconds = 100, .gpu_seconds = gpu_seconds, .fp64_bound = fp64_bound})
         .id();
   };
   EXPECT_EQ(choice(1, true), video_gpu.root_id());
@@ -304,7 +305,7 @@ TEST_F(Api, TheBudgetIsNoMoreThanTheDeviceCanSpare) {
   for (const auto& [gigabytes, bytes] :
        {std::pair(0.25, 250'000'000), {50, 800'000'000}, {0, 800'000'000}}) {
     set_memory_budget_gb(gigabytes);
-    EXPECT_EQ(detail::memory_budget_bytes(video_gpu.to_device()), bytes);
+    EXPECT_EQ(detail::within_budget(video_gpu.to_device().memory_bytes()), bytes);
   }
 }
 

@@ -81,7 +81,15 @@ def test_refusals(client, arguments, error, message):
         kalta.matrix_profile(**{"a": WALK, "window": 32, "client": client, **arguments})
 
 
-def test_a_worker_killed_in_the_middle_costs_only_its_tiles(client):
+@pytest.mark.parametrize("b", [None, WALK[40_000:]], ids=["self", "ab"])
+@pytest.mark.parametrize("tally", [kalta.neighbor_counts, kalta.sum_profile, kalta.matrix_summary])
+def test_tallies(client, tally, b):
+    found = tally(ROUGH, 32, b, device="cpu", client=client)
+    np.testing.assert_array_equal(found, tally(ROUGH, 32, b, device="cpu"))
+
+
+@pytest.mark.parametrize("join", [kalta.matrix_profile, kalta.sum_profile])
+def test_a_worker_killed_in_the_middle_costs_only_its_tiles(client, join):
     workers = client.run(os.getpid)
     shares = []
 
@@ -90,10 +98,10 @@ def test_a_worker_killed_in_the_middle_costs_only_its_tiles(client):
         if len(shares) == 3:
             os.kill(min(workers.values()), signal.SIGKILL)
 
-    found = kalta.matrix_profile(WALK, 32, device="cpu", client=client, progress=kill_one)
+    found = join(WALK, 32, device="cpu", client=client, progress=kill_one)
     assert shares[2] < 0.5
     assert shares == sorted(set(shares))
     assert shares[-1] == 1
-    assert_same(found, kalta.matrix_profile(WALK, 32, device="cpu"))
+    assert_same(found, join(WALK, 32, device="cpu"))
     client.wait_for_workers(2)
     assert min(workers.values()) not in client.run(os.getpid).values()

@@ -39,7 +39,7 @@ def test_the_tutorial(capsys, monkeypatch):
         pyplot.close("all")
 
 
-@pytest.mark.parametrize("page", ["search", "streaming", "mining", "multichannel"])
+@pytest.mark.parametrize("page", ["search", "streaming", "mining", "multichannel", "tallies"])
 def test_the_examples_of_a_page_run(page):
     series, other, _ = channels = np.random.default_rng(11).normal(size=(3, 600)).cumsum(axis=1)
     names = {"kalta": kalta, "series": series, "other": other, "channels": channels}

@@ -55,10 +55,22 @@ def test_an_error_in_the_progress_function_reaches_the_caller():
         kalta.matrix_profile(SERIES, 32, progress=lambda share: share / 0)
 
 
-def test_ctrl_c_stops_a_job_while_other_threads_run():
-    result = run("""
+@pytest.mark.parametrize(
+    "job",
+    [
+        "profile(endless)",
+        "kalta.sum_profile(endless, 32, device='cpu')",
+        "kalta.multichannel_profile([endless, -endless], 32, device='cpu')",
+        "kalta.snippets(endless, 1000, device='cpu')",
+        "kalta.search(short, endless, band=2000, device='cpu')",
+        "kalta.StreamingProfile(32, device='cpu').append(endless)",
+        "kalta.features.extract(endless[:2_000_000].reshape(2, -1), device='cpu')",
+    ],
+)
+def test_ctrl_c_stops_a_job_that_would_run_for_many_minutes(job):
+    result = run(f"""
         threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
-        profile(endless)
+        {job}
     """)
     assert result.returncode == -signal.SIGINT
     assert result.stderr.endswith("KeyboardInterrupt\n")

@@ -73,7 +73,7 @@ def test_chains(k, device):
     assert list(kalta.anchored_chain(profile, expected[0][1])) == expected[0][1:]
 
 
-def test_the_kth_neighbour_reveals_an_anomaly_that_occurs_twice():
+def test_the_kth_neighbor_reveals_an_anomaly_that_occurs_twice():
     series = three_regimes()[:1000]
     series[300:325] = series[700:725] = np.arange(25) / 5
     profile = kalta.matrix_profile(series, 25, k=2)

@@ -112,7 +112,7 @@ def test_no_drift_over_a_long_stream(threads, normalize):
 
 
 @pytest.mark.parametrize("k", [1, 3])
-def test_neighbours_that_leave_one_after_another(k):
+def test_neighbors_that_leave_one_after_another(k):
     # Above a long descent, a window's nearest is always the oldest, and then the next oldest.
     series = np.r_[-np.arange(1000.0), 100 + np.arange(400.0) ** 1.01]
     stream = kalta.StreamingProfile(4, history=700, k=k, exclusion=450, normalize=False)
@@ -148,7 +148,7 @@ def test_an_interrupted_append_keeps_a_prefix():
     series = naive.walk(3_000_000)
     stream = kalta.StreamingProfile(8, history=2000)
     with pytest.raises(ZeroDivisionError):
-        stream.append(series, progress=lambda _: 1 / 0)
+        stream.append(series, progress=lambda share: 1 / (share < 0.4))
     assert 0 < stream.size < len(series)
     stream.append(series[stream.size :][:50])
     assert_like_batch(stream, series[stream.start : stream.size])
@@ -167,8 +167,8 @@ def test_refusals_leave_the_stream_as_it_was():
         with pytest.raises(ValueError, match=message):
             kalta.StreamingProfile(8, **options)
     stream = kalta.StreamingProfile(8)
-    with pytest.raises(ValueError, match=r"value 1 is 1e\+300"):
-        stream.append([0, 1e300])
+    with pytest.raises(ValueError, match="orders of magnitude"):
+        stream.append([1e-300, 1e300])
     with pytest.raises(TypeError, match="values"):
         stream.append("1")
     assert (stream.size, len(stream.distance)) == (0, 0)

@@ -174,7 +174,7 @@ TEST(Scan, TakesTheWindowInSamplesOrInTime) {
                InvalidArgument);
 }
 
-TEST(Scan, AcceptsEveryWindowThatLeavesANeighbour) {
+TEST(Scan, AcceptsEveryWindowThatLeavesANeighbor) {
   const std::vector<double> values = test::noise(40, 1);
   for (std::int64_t window = 3; window <= 22; ++window) {
     EXPECT_EQ(scan(values, {.window = window}).window, window);

@@ -82,7 +82,7 @@ def _cases():
     narrow = (20_000 + 1e-3 * rng.normal(size=3000).cumsum()).astype(np.float32)
     yield "float32_steps", narrow.astype(np.float64), 24
 
-    # Exclusion zone: middle rows with no neighbour; neighbours just past the zone.
+    # Exclusion zone: middle rows with no neighbor; neighbors just past the zone.
     rng = np.random.default_rng(117)
     yield "window_near_length", rng.normal(size=550).cumsum(), 400
 

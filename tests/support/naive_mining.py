@@ -63,7 +63,7 @@ def assert_close(actual, exact, normalize=True):
 
 
 def assert_nearest(distance, index, matrix, normalize=True):
-    """Each row has its least distances in the matrix, and names neighbours at those."""
+    """Each row has its least distances in the matrix, and names neighbors at those."""
     distance, index = distance.reshape(len(matrix), -1), index.reshape(len(matrix), -1)
     assert_close(distance, np.sort(matrix, axis=1)[:, : distance.shape[1]], normalize)
     named = np.where(index >= 0, np.take_along_axis(matrix, np.maximum(index, 0), axis=1), np.inf)

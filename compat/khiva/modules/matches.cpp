@@ -45,13 +45,12 @@ class TakenPairs {
  public:
   explicit TakenPairs(std::int64_t reach) : reach_(reach) {}
 
-  void add(double position, double neighbour) { pairs_.emplace(position, neighbour); }
+  void add(double position, double neighbor) { pairs_.emplace(position, neighbor); }
 
-  [[nodiscard]] bool blocks(double position, double neighbour) const {
+  [[nodiscard]] bool blocks(double position, double neighbor) const {
     const auto reach = static_cast<double>(reach_);
-    return std::any_of(
-        pairs_.lower_bound(position - reach), pairs_.upper_bound(position + reach),
-        [&](const auto& pair) { return std::abs(pair.second - neighbour) <= reach; });
+    return std::any_of(pairs_.lower_bound(position - reach), pairs_.upper_bound(position + reach),
+                       [&](const auto& pair) { return std::abs(pair.second - neighbor) <= reach; });
   }
 
  private:
@@ -62,13 +61,13 @@ class TakenPairs {
 std::array<Array, 3> best_entries(const khiva_array* profile, const khiva_array* index,
                                   std::int64_t m, std::int64_t n, bool self_join, Order order) {
   const Series distances(profile, "profile");
-  const Series neighbours(index, "index");
-  if (distances.dims() != neighbours.dims()) {
+  const Series neighbors(index, "index");
+  if (distances.dims() != neighbors.dims()) {
     fail(KHIVA_ERROR_SIZE, "profile is {} and index is {}; they must have equal extents",
-         distances.dims().text(), neighbours.dims().text());
+         distances.dims().text(), neighbors.dims().text());
   }
-  if (!is_integer(neighbours.type())) {
-    fail(KHIVA_ERROR_TYPE, "index is {}; use an integer type", name_of(neighbours.type()));
+  if (!is_integer(neighbors.type())) {
+    fail(KHIVA_ERROR_TYPE, "index is {}; use an integer type", name_of(neighbors.type()));
   }
   const std::int64_t spacing = (within(m, "m", 1) + 1) / 2;
   within(n, "n", 1, (distances.length() + spacing - 1) / spacing);
@@ -76,16 +75,16 @@ std::array<Array, 3> best_entries(const khiva_array* profile, const khiva_array*
   std::array<Values, 3> best;
   for (std::int64_t column = 0; column < distances.count(); ++column) {
     const Values distance = distances[column].to_float64();
-    const Values neighbour = neighbours[column].to_float64();
+    const Values neighbor = neighbors[column].to_float64();
     TakenPairs taken(m / 2);
     std::int64_t found = 0;
     for (const std::int64_t i : ranked(distance, order)) {
       const auto position = static_cast<double>(i);
-      if (taken.blocks(position, neighbour[i])) continue;
-      if (self_join && taken.blocks(neighbour[i], position)) continue;
-      taken.add(position, neighbour[i]);
+      if (taken.blocks(position, neighbor[i])) continue;
+      if (self_join && taken.blocks(neighbor[i], position)) continue;
+      taken.add(position, neighbor[i]);
       best[0].push_back(distance[i]);
-      best[1].push_back(neighbour[i]);
+      best[1].push_back(neighbor[i]);
       best[2].push_back(position);
       if (++found == n) break;
     }
@@ -112,13 +111,10 @@ class Search {
   }
   [[nodiscard]] Type type() const { return promoted(queries_.real_type(), series_.real_type()); }
 
-  /// One column of the result. Only the CPU computes it, and Khiva's programs choose a back end
-  /// once for all their calls, so another device is not refused.
+  /// One column of the result.
   [[nodiscard]] Values distances(std::int64_t column) const {
-    kalta::Execution execution;
-    if (execution.device.backend() != kalta::Backend::cpu) execution.device = "cpu";
     return kalta::distance_profile(queries_[column % queries_.count()],
-                                   series_[column / queries_.count()], {}, execution);
+                                   series_[column / queries_.count()]);
   }
 
  private:

@@ -1,65 +1,21 @@
 #include "backend/cpu/devices.hpp"
 
 #include <fmt/core.h>
-#include <sched.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
 #include <map>
 #include <numeric>
-#include <thread>
 
-#include "backend/cpu/topology.hpp"
 #include "core/device_state.hpp"
 #include "core/partition.hpp"
 #include "kalta/error.hpp"
+#include "runtime/machine.hpp"
+#include "runtime/topology.hpp"
 
 namespace kalta::cpu {
 namespace {
 
 using detail::DeviceState;
-
-std::vector<int> find_processors() {
-  std::vector<int> processors;
-  cpu_set_t allowed;
-  if (sched_getaffinity(getpid(), sizeof(allowed), &allowed) != 0) {
-    // The machine has more processors than a cpu_set_t holds.
-    processors.resize(std::max(1U, std::thread::hardware_concurrency()));
-    std::iota(processors.begin(), processors.end(), 0);
-    return processors;
-  }
-  for (int processor = 0; processor < CPU_SETSIZE; ++processor) {
-    if (CPU_ISSET(processor, &allowed)) processors.push_back(processor);
-  }
-  return processors;
-}
-
-std::string model_name() {
-  std::ifstream file("/proc/cpuinfo");
-  for (std::string line; std::getline(file, line) && !line.empty();) {
-    const std::size_t colon = line.find(": ");
-    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
-  }
-  return "CPU";
-}
-
-struct Machine {
-  std::vector<int> processors = find_processors();
-  Device device = DeviceState::wrap({.info = {
-                                         .id = "cpu",
-                                         .name = model_name(),
-                                         .backend = Backend::cpu,
-                                         .memory_bytes = sysconf(_SC_PHYS_PAGES) * getpagesize(),
-                                         .compute_units = static_cast<int>(processors.size()),
-                                         .has_fp64 = true,
-                                     }});
-};
-
-const Machine& machine() {
-  static const Machine* const found = new Machine;  // Other threads may use it during exit.
-  return *found;
-}
 
 Device make_part(int size, const std::string& place, std::vector<int> units) {
   DeviceState state{.info = whole().info(), .cpu_units = std::move(units)};
@@ -92,14 +48,15 @@ Groups divide(const std::vector<int>& units, const ByNames& how) {
 
 /// None if the machine has no such domain.
 Groups group_by(const std::vector<int>& units, AffinityDomain domain) {
+  std::vector<int> processors = units;
+  for (int& unit : processors) unit = runtime::processors()[unit];
   Groups groups;
-  std::map<std::string, std::size_t> group_of;
-  for (const int unit : units) {
-    const std::string label = domain_label(machine().processors[unit], domain);
-    if (label.empty()) return {};
+  std::map<unsigned, std::size_t> group_of;
+  auto unit = units.begin();
+  for (const unsigned label : runtime::domains_of(processors, domain)) {
     const auto [entry, is_new] = group_of.emplace(label, groups.size());
     if (is_new) groups.emplace_back();
-    groups[entry->second].push_back(unit);
+    groups[entry->second].push_back(*unit++);
   }
   return groups;
 }
@@ -119,7 +76,17 @@ Groups divide(const std::vector<int>& units, const ByAffinityDomain& how) {
 
 }  // namespace
 
-Device whole() { return machine().device; }
+Device whole() {
+  // Never destroyed, as other threads may use it during exit.
+  static const auto* const device = new Device(
+      DeviceState::wrap({.info = {.id = "cpu",
+                                  .name = runtime::processor_name(),
+                                  .backend = Backend::cpu,
+                                  .memory_bytes = runtime::memory_bytes(),
+                                  .compute_units = static_cast<int>(runtime::processors().size()),
+                                  .has_fp64 = true}}));
+  return *device;
+}
 
 Device unbound_part(int units) {
   detail::validate(Equally{units}, whole().compute_units());
@@ -150,12 +117,6 @@ std::vector<Device> partition(const Device& device, const Partition& how) {
     parts.push_back(bound_part(std::move(group)));
   }
   return parts;
-}
-
-std::vector<int> bound_processors(const Device& device) {
-  std::vector<int> processors = DeviceState::of(device).cpu_units;
-  for (int& unit : processors) unit = machine().processors[unit];
-  return processors;
 }
 
 }  // namespace kalta::cpu

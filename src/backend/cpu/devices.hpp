@@ -19,7 +19,4 @@ Device bound_part(std::vector<int> units);
 /// Bound parts of the CPU or of a part of it. An unbound part stands for the first units.
 std::vector<Device> partition(const Device& device, const Partition& how);
 
-/// The operating system's numbers for the processors of a bound part; none for any other device.
-std::vector<int> bound_processors(const Device& device);
-
 }  // namespace kalta::cpu

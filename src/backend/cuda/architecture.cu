@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "backend/cuda/driver.hpp"
+#include "backend/cuda/process.hpp"
 
 namespace kalta::cuda {
 

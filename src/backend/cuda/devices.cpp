@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <atomic>
 
-#include "backend/cuda/driver.hpp"
+#include "backend/cuda/process.hpp"
 #include "backend/cuda/runtime.hpp"
 #include "core/device_state.hpp"
 
@@ -32,6 +33,18 @@ int attribute(cudaDeviceAttr which, int ordinal) {
   return value;
 }
 
+/// What the driver takes to compile the kernels of one operation from PTX. It is an estimate.
+constexpr double compiling_seconds = 20;
+
+/// Machine code runs on later chips of the same major version too.
+bool has_machine_code(const cudaDeviceProp& gpu) {
+  // It is empty if the build was for "native" or "all".
+  const std::initializer_list<int> architectures{KALTA_CUDA_MACHINE_CODE};
+  return std::empty(architectures) || std::ranges::any_of(architectures, [&](int built) {
+           return built / 10 == gpu.major && built % 10 <= gpu.minor;
+         });
+}
+
 DeviceInfo make_info(const cudaDeviceProp& gpu, int ordinal) {
   DeviceInfo info = {.id = fmt::format("cuda:{}", ordinal),
                      .name = gpu.name,
@@ -44,6 +57,13 @@ DeviceInfo make_info(const cudaDeviceProp& gpu, int ordinal) {
     info.why_unavailable = fmt::format(
         "{} has compute capability {}.{} but this build needs {}.{}; use it through OpenCL",
         info.name, gpu.major, gpu.minor, oldest / 10, oldest % 10);
+  } else if (int driver = 0; !has_machine_code(gpu) &&
+                             cudaDriverGetVersion(&driver) == cudaSuccess &&
+                             driver / 10 < CUDART_VERSION / 10) {
+    info.why_unavailable = fmt::format(
+        "this build has no machine code for {}, and the driver is too old to compile it; update "
+        "the driver to CUDA {}.{}",
+        info.name, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
   } else if (attribute(cudaDevAttrComputeMode, ordinal) == cudaComputeModeProhibited) {
     info.why_unavailable = fmt::format("the compute mode of {} is set to prohibited", info.name);
   }
@@ -91,24 +111,25 @@ Device open(int index) {
   return inventory().devices[index];
 }
 
-std::vector<detail::Gpu> gpus() {
+std::vector<backend::Gpu> gpus() {
   const Inventory& all = inventory();
-  std::vector<detail::Gpu> usable;
+  std::vector<backend::Gpu> usable;
   for (int ordinal = 0; ordinal < std::ssize(all.infos); ++ordinal) {
     const DeviceInfo& info = all.infos[ordinal];
     if (!info.why_unavailable.empty()) continue;
-    usable.push_back({.id = info.id,
-                      .compute_units = info.compute_units,
-                      .clock_ghz = attribute(cudaDevAttrClockRate, ordinal) / 1e6,
-                      .fp64_ratio = static_cast<double>(
-                          attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, ordinal)),
-                      .is_nvidia = true,
-                      .is_warm = all.warm[ordinal]});
+    usable.push_back(
+        {.id = info.id,
+         .compute_units = info.compute_units,
+         .clock_ghz = attribute(cudaDevAttrClockRate, ordinal) / 1e6,
+         .fp64_ratio =
+             static_cast<double>(attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, ordinal)),
+         .is_nvidia = true,
+         .warm_up_seconds = all.warm[ordinal]                           ? 0
+                            : has_machine_code(all.properties[ordinal]) ? warm_up_seconds
+                                                                        : compiling_seconds});
   }
   return usable;
 }
-
-bool started() noexcept { return fork_guard.started(); }
 
 void mark_warm(int ordinal) { inventory().warm[ordinal] = true; }
 

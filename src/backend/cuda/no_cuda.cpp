@@ -1,4 +1,4 @@
-#include "backend/cuda/devices.hpp"
+#include "backend/gpu_driver.hpp"
 #include "kalta/error.hpp"
 
 namespace kalta::cuda {
@@ -10,12 +10,36 @@ namespace {
       "OpenCL");
 }
 
+class AbsentDriver final : public backend::GpuDriver {
+ public:
+  [[nodiscard]] Backend backend() const override { return Backend::cuda; }
+  [[nodiscard]] std::string_view title() const override { return "CUDA"; }
+  [[nodiscard]] std::vector<DeviceInfo> list_devices() const override { throw_not_built(); }
+  [[nodiscard]] Device open(const backend::DeviceId& /*id*/) const override { throw_not_built(); }
+  [[nodiscard]] std::int64_t most_bytes(const Device& /*device*/) const override {
+    throw_not_built();
+  }
+  [[nodiscard]] int portable_workers(int /*threads*/) const override { throw_not_built(); }
+  void run_portable(const Device& /*device*/, kernels::PieceQueue& /*pieces*/) const override {
+    throw_not_built();
+  }
+
+ private:
+  [[nodiscard]] std::unique_ptr<join::GpuKernels> join_kernels(
+      const Device& /*device*/, std::int64_t /*bytes*/) const override {
+    throw_not_built();
+  }
+  [[nodiscard]] std::unique_ptr<distances::GpuKernel> comparison_kernel(
+      const Device& /*device*/, int /*comparison*/) const override {
+    throw_not_built();
+  }
+};
+
 }  // namespace
 
-std::vector<DeviceInfo> list_devices() { throw_not_built(); }
-Device open(int /*index*/) { throw_not_built(); }
-std::vector<detail::Gpu> gpus() { throw_not_built(); }
-bool started() noexcept { return false; }
-std::int64_t free_bytes(const Device& /*device*/) { throw_not_built(); }
+const backend::Driver& driver() {
+  static const auto* const driver = new AbsentDriver;
+  return *driver;
+}
 
 }  // namespace kalta::cuda

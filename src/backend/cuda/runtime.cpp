@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "backend/cuda/driver.hpp"
+#include "backend/cuda/process.hpp"
 #include "core/device_state.hpp"
 
 namespace kalta::cuda {

@@ -171,11 +171,11 @@ std::vector<Device> partition(const Device& device, const Partition& how) {
   return parts;
 }
 
-std::vector<detail::Gpu> gpus() {
+std::vector<backend::Gpu> gpus() {
   constexpr cl_uint nvidia_vendor_id = 0x10DE;
   // OpenCL does not tell, so take that of a typical consumer GPU.
   constexpr double assumed_fp64_ratio = 32;
-  std::vector<detail::Gpu> found;
+  std::vector<backend::Gpu> found;
   for (const Device& device : inventory().devices) {
     if (!device.is_gpu() || !device.info().why_unavailable.empty()) continue;
     const Runtime& runtime = Runtime::of(device);
@@ -186,12 +186,10 @@ std::vector<detail::Gpu> gpus() {
          .fp64_ratio = assumed_fp64_ratio,
          .is_nvidia =
              device_info<cl_uint>(runtime.device(), CL_DEVICE_VENDOR_ID) == nvidia_vendor_id,
-         .is_warm = runtime.is_warm()});
+         .warm_up_seconds = runtime.is_warm() ? 0 : warm_up_seconds});
   }
   return found;
 }
-
-bool started() noexcept { return fork_guard.started(); }
 
 ComputeDevice::ComputeDevice(const Device& device)
     : ComputeDevice(Runtime::of(device).compute_device()) {}

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "backend/gpu.hpp"
+#include "backend/driver.hpp"
 #include "kalta/device.hpp"
 
 namespace kalta::opencl {
@@ -26,9 +26,9 @@ Device find_part(const std::string& id);
 std::vector<Device> partition(const Device& device, const Partition& how);
 
 /// The usable GPUs. Throws as list_devices does.
-std::vector<detail::Gpu> gpus();
+std::vector<backend::Gpu> gpus();
 
-/// Whether Kalta has called the loader.
-bool started() noexcept;
+/// Making a context and building the first kernel, on an H100.
+inline constexpr double warm_up_seconds = 0.7;
 
 }  // namespace kalta::opencl

@@ -1,32 +1,33 @@
 #include "backend/opencl/loader.hpp"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <cstdlib>
 
+#include "runtime/shared_library.hpp"
+
 namespace kalta::opencl {
 namespace {
 
-void* open_library() {
+runtime::SharedLibrary open_library() {
   const char* path = std::getenv("KALTA_OPENCL_LIBRARY");
   if (path == nullptr || *path == '\0') {
     // A program that links or preloads OpenCL makes its handles with that library.
-    if (dlsym(RTLD_DEFAULT, "clGetPlatformIDs") != nullptr) return RTLD_DEFAULT;
+    if (runtime::SharedLibrary().find("clGetPlatformIDs") != nullptr) return {};
     path = "libOpenCL.so.1";
   }
-  void* library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) {
+  runtime::SharedLibrary library(path);
+  if (!library.failure().empty()) {
     throw DeviceUnavailable(fmt::format(
         "the OpenCL library did not load ({}); install a loader such as ocl-icd and your device's "
         "driver",
-        dlerror()));
+        library.failure()));
   }
   return library;
 }
 
-void* find_function(void* library, const char* name) {
-  void* function = dlsym(library, name);
+void* find_function(const runtime::SharedLibrary& library, const char* name) {
+  void* function = library.find(name);
   if (function == nullptr) {
     throw DeviceUnavailable(fmt::format(
         "the OpenCL library has no {}; install a loader for OpenCL 1.2 or later", name));
@@ -35,12 +36,13 @@ void* find_function(void* library, const char* name) {
 }
 
 Api load() {
-  void* library = open_library();
+  runtime::SharedLibrary library = open_library();
   Api loaded;
 #define KALTA_FIND(name) \
   loaded.name = reinterpret_cast<decltype(loaded.name)>(find_function(library, #name));
   KALTA_OPENCL_FUNCTIONS(KALTA_FIND)
 #undef KALTA_FIND
+  library.keep_open();
   return loaded;
 }
 

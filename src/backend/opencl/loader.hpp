@@ -9,7 +9,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "backend/fork_guard.hpp"
+#include "runtime/fork_guard.hpp"
 
 // clang-format off
 #define KALTA_OPENCL_FUNCTIONS(X)                                                                  \
@@ -28,7 +28,7 @@
 
 namespace kalta::opencl {
 
-inline constinit detail::ForkGuard fork_guard("OpenCL");
+inline constinit runtime::ForkGuard fork_guard("OpenCL");
 
 struct Api {
 #define KALTA_DECLARE(name) decltype(&::name) name = nullptr;

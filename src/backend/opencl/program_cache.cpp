@@ -1,12 +1,13 @@
 #include "backend/opencl/program_cache.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cstdlib>
 #include <fstream>
 #include <functional>
 #include <sstream>
+
+#include "runtime/files.hpp"
 
 namespace kalta::opencl {
 namespace {
@@ -54,18 +55,14 @@ std::optional<std::string> load_binary(std::string_view key) {
 void store_binary(std::string_view key, std::string_view binary) {
   const fs::path file = cache_file(key);
   if (file.empty() || binary.empty()) return;
-  std::error_code error;
-  fs::create_directories(file.parent_path(), error);
-  std::string draft = file.string() + ".XXXXXX";
-  const int descriptor = mkstemp(draft.data());
-  if (descriptor < 0) return;
-  close(descriptor);
-
-  std::ofstream out(draft, std::ios::binary);
-  out << header(key, binary) << key << binary;
-  out.close();
-  if (out) fs::rename(draft, file, error);
-  if (!out || error) fs::remove(draft, error);
+  const std::string content = header(key, binary).append(key).append(binary);
+  const std::span<const std::byte> bytes = std::as_bytes(std::span(content));
+  try {
+    fs::create_directories(file.parent_path());
+    runtime::replace_file(file, {&bytes, 1}, runtime::Writers::several);
+  } catch (const std::system_error&) {
+    // Without a cache the program is only built again.
+  }
 }
 
 }  // namespace kalta::opencl

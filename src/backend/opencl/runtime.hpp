@@ -158,7 +158,7 @@ class Kernel {
   [[nodiscard]] std::size_t max_lanes() const;
 
   /// Queues the kernel and returns. An argument is a Buffer, a cl_mem, a LocalMemory, or a number
-  /// or struct of exactly the parameter's type.
+  /// or struct of exactly the parameter's type, or its bytes.
   template <class... Arguments>
   void launch(Grid grid, const Arguments&... arguments) const {
     fork_guard.enter();
@@ -178,6 +178,9 @@ class Kernel {
   template <class T>
   void set(cl_uint index, const Buffer<T>& buffer) const {
     set(index, buffer.get());
+  }
+  void set(cl_uint index, std::span<const std::byte> bytes) const {
+    set_bytes(index, bytes.size(), bytes.data());
   }
   void set(cl_uint index, cl_mem memory) const { set_bytes(index, sizeof(cl_mem), &memory); }
   void set(cl_uint index, LocalMemory local) const { set_bytes(index, local.bytes, nullptr); }

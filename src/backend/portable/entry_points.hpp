@@ -19,6 +19,6 @@ CpuEntryPoint cpu_entry_point(KernelId kernel);
 
 /// Queues a team for each of `series` series. The pointers are to device memory.
 void launch_on_cuda(KernelId kernel, i64 series, CUstream_st* stream, const Offsets* offsets,
-                    double* memory, const double* parameters, i64 parameter_count);
+                    double* memory, const double* parameters, i64 parameter_count, Pass pass);
 
 }  // namespace kalta::kernels

@@ -5,37 +5,46 @@
 #include <algorithm>
 #include <atomic>
 
-#include "backend/cpu/arena.hpp"
-#include "backend/cpu/parallel.hpp"
-#include "backend/portable/device.hpp"
+#include "backend/driver.hpp"
 #include "backend/portable/worker.hpp"
 #include "core/float64.hpp"
-#include "core/host_memory.hpp"
 #include "kalta/error.hpp"
+#include "runtime/arena.hpp"
+#include "runtime/memory.hpp"
+#include "runtime/parallel.hpp"
 
 namespace kalta::kernels {
 namespace {
 
 /// Long enough to hide the handing out, and short enough to end together.
 constexpr double cpu_piece_nanoseconds = 1e5;
-/// Each has a thread and a stream, so that one's copies overlap another's kernel.
-constexpr int cuda_workers = 4;
+/// A team's speed on an H100, as a share of a core's, and how many run on one multiprocessor.
+constexpr double cores_per_team = 0.3;
+constexpr double teams_per_unit = 4;
+/// A display's driver kills a launch that takes a few seconds.
+constexpr double launch_nanoseconds = 2e8;
 /// Enough to fill a GPU, and little enough that progress and cancellation are prompt.
 constexpr std::int64_t gpu_piece_bytes = std::int64_t{256} << 20;
 
 /// From the features benchmark on an H100, where copies are from pageable memory.
-detail::JobCost estimate(const Piece& whole, const Execution& execution) {
-  constexpr double cores_per_team = 0.3;
-  constexpr double teams_at_once = 528;
+backend::JobCost estimate(const Piece& whole, const Execution& execution) {
+  constexpr double teams_at_once = 132 * teams_per_unit;
   constexpr double copied_values_per_second = 1e9;
   const double seconds = whole.nanoseconds * 1e-9;
   const auto series = static_cast<double>(std::max<std::int64_t>(whole.size, 1));
   const double gpu_seconds =
       seconds / (cores_per_team * std::min(series, teams_at_once)) +
       static_cast<double>(whole.totals.values + whole.totals.out) / copied_values_per_second;
-  return {.cpu_seconds = seconds / std::min<double>(series, usable_threads(execution)),
-          .cuda_seconds = gpu_seconds,
-          .opencl_seconds = gpu_seconds};
+  return {.cpu_seconds =
+              seconds / std::min<double>(
+                            series, runtime::usable_threads(execution.device, execution.threads)),
+          .gpu_seconds = gpu_seconds};
+}
+
+/// The nanoseconds of a core's work that a device does for each of so many series in one launch.
+double launch_work(const Device& device, std::int64_t series) {
+  const double teams = device.compute_units() * (device.is_gpu() ? teams_per_unit : 1);
+  return launch_nanoseconds * cores_per_team * std::min(1.0, teams / static_cast<double>(series));
 }
 
 void add(Piece& piece, Sizer& sizer) {
@@ -56,9 +65,8 @@ Schedule schedule(double* out, const Job& job, const BatchView& rows, const Devi
            sizeof(Offsets) * (piece.size + 1);
   };
   Schedule plan;
-  if (on_cpu) plan.workers = threads;
-  if (device.backend() == Backend::cuda) plan.workers = std::min(threads, cuda_workers);
-  const std::int64_t limit = most_bytes(device);
+  plan.workers = backend::driver_of(device).portable_workers(threads);
+  const std::int64_t limit = backend::driver_of(device).most_bytes(device);
   const std::int64_t wanted = std::min(limit / plan.workers, gpu_piece_bytes);
 
   Sizer sizer(job, rows);
@@ -73,7 +81,12 @@ Schedule schedule(double* out, const Job& job, const BatchView& rows, const Devi
     }
     for (Piece grown = piece; row + piece.size < rows.size(); piece = grown) {
       add(grown, sizer);
-      if (bytes(grown) > wanted || (on_cpu && grown.nanoseconds > cpu_piece_nanoseconds)) break;
+      // Series that run side by side may be long, as passes then divide them.
+      const bool takes_turns = launch_work(device, grown.size) < launch_work(device, 1);
+      const bool is_long =
+          on_cpu ? grown.nanoseconds > cpu_piece_nanoseconds
+                 : takes_turns && grown.nanoseconds > grown.size * launch_work(device, grown.size);
+      if (bytes(grown) > wanted || is_long) break;
     }
     plan.workers = std::min(plan.workers, limit / bytes(piece));
     plan.pieces.push_back(piece);
@@ -84,15 +97,6 @@ Schedule schedule(double* out, const Job& job, const BatchView& rows, const Devi
   return plan;
 }
 
-void work(const Job& job, const BatchView& rows, const Device& device, detail::Monitor& monitor,
-          const NextPiece& next) {
-#if KALTA_HAS_CUDA
-  if (device.backend() == Backend::cuda) return work_on_cuda(job, rows, device, next);
-#endif
-  if (device.backend() == Backend::opencl) return work_on_opencl(job, rows, device, next);
-  work_on_cpu(job, rows, monitor, next);
-}
-
 void check_lengths(const Job& job, const BatchView& rows) {
   if (rows.longest() <= longest_series) return;
   throw InvalidArgument(fmt::format("{}: a series has {} points; use at most {}", job.operation,
@@ -100,7 +104,7 @@ void check_lengths(const Job& job, const BatchView& rows) {
 }
 
 void check_room(const Job& job, double values) {
-  detail::require_host_memory(job.operation, values * sizeof(double), "ask for less at once");
+  runtime::require_host_memory(job.operation, values * sizeof(double), "ask for less at once");
 }
 
 }  // namespace
@@ -123,6 +127,20 @@ void PackedPiece::pack(const Job& job, const BatchView& rows, const Piece& piece
   values = {first ? first : copy_.data(), static_cast<std::size_t>(piece.totals.values)};
 }
 
+const Piece* PieceQueue::next() {
+  if (current_ != nullptr) monitor_.advance(current_->nanoseconds);
+  const std::size_t place = taken_++;
+  return current_ = place < pieces_.size() ? &pieces_[place] : nullptr;
+}
+
+std::vector<Pass> PieceQueue::passes(const Device& device) const {
+  const std::int64_t longest =
+      rows.slice(current_->first, current_->first + current_->size).longest();
+  const double work = launch_work(device, 1);
+  return job.passes && job.needs(longest).nanoseconds > work ? job.passes(longest, work)
+                                                             : std::vector{only_pass};
+}
+
 void run_into(std::span<double> out, const Job& job, const BatchView& rows,
               const Execution& execution) {
   check_lengths(job, rows);
@@ -132,28 +150,21 @@ void run_into(std::span<double> out, const Job& job, const BatchView& rows,
     throw InvalidArgument(fmt::format("{}: the output holds {} values; give one of {}",
                                       job.operation, out.size(), whole.totals.out));
   }
-  const Device device = choose_single_device(job.operation, execution, estimate(whole, execution));
-  detail::Monitor monitor(job.operation, execution, whole.nanoseconds);
-  monitor.poll();
-
-  cpu::run_in_arena(device, execution.threads, [&] {
-    const Schedule plan = schedule(out.data(), job, rows, device, cpu::thread_count());
-    std::atomic<std::size_t> taken = 0;
-    cpu::for_each_piece(plan.workers, 1, [&](std::int64_t, std::int64_t) {
-      const Piece* piece = nullptr;
-      try {
-        work(job, rows, device, monitor, [&] {
-          if (piece) monitor.advance(piece->nanoseconds);
-          const std::size_t next = taken++;
-          return piece = next < plan.pieces.size() ? &plan.pieces[next] : nullptr;
-        });
-      } catch (...) {
-        taken = plan.pieces.size();
-        throw;
-      }
+  backend::require_single_device(job.operation, execution.device);
+  backend::run_on_chosen(execution, estimate(whole, execution), [&](const Execution& placed) {
+    const Device& device = placed.device;
+    runtime::Monitor monitor(job.operation, placed, whole.nanoseconds);
+    monitor.poll();
+    runtime::run_in_arena(device, placed.threads, [&] {
+      const Schedule plan = schedule(out.data(), job, rows, device, runtime::thread_count());
+      std::atomic<std::size_t> taken = 0;
+      runtime::for_each_piece(plan.workers, 1, [&](std::int64_t, std::int64_t) {
+        PieceQueue pieces(job, rows, plan.pieces, taken, monitor);
+        backend::driver_of(device).run_portable(device, pieces);
+      });
     });
+    monitor.finish();
   });
-  monitor.finish();
 }
 
 Batch run(const Job& job, const BatchView& rows, const Execution& execution) {

@@ -26,6 +26,8 @@ struct Job {
   std::span<const double> parameters;
   /// For a series of this length. Several threads may call it at once.
   std::function<Needs(std::int64_t length)> needs;
+  /// For a kernel that can run in passes: those of about so many nanoseconds, for such a series.
+  std::function<std::vector<Pass>(std::int64_t length, double nanoseconds)> passes;
 };
 
 /// Kernels index with 32 bits where that is faster, and a Fourier transform may be padded.

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <functional>
+#include <atomic>
 #include <span>
 #include <vector>
 
 #include "backend/portable/run.hpp"
-#include "core/array.hpp"
-#include "core/monitor.hpp"
+#include "runtime/array.hpp"
+#include "runtime/monitor.hpp"
 
 namespace kalta::kernels {
 
@@ -60,18 +60,37 @@ class PackedPiece {
   std::span<const double> values;
 
  private:
-  detail::Array<double> copy_;
+  runtime::Array<double> copy_;
 };
 
-/// Hands out the next piece, or null after the last, and counts the one before as done.
-using NextPiece = std::function<const Piece*()>;
+inline constexpr Pass only_pass{0, 0, INT32_MAX, 0, 1};
+
+/// One thread's view of a job's pieces.
+class PieceQueue {
+ public:
+  PieceQueue(const Job& job, const BatchView& rows, std::span<const Piece> pieces,
+             std::atomic<std::size_t>& taken, runtime::Monitor& monitor)
+      : job(job), rows(rows), pieces_(pieces), taken_(taken), monitor_(monitor) {}
+
+  /// Null after the last. It counts the one before as done.
+  const Piece* next();
+
+  /// Launches that each take the piece a fraction of a second further on this device.
+  [[nodiscard]] std::vector<Pass> passes(const Device& device) const;
+
+  const Job& job;
+  const BatchView& rows;
+
+ private:
+  std::span<const Piece> pieces_;
+  std::atomic<std::size_t>& taken_;
+  runtime::Monitor& monitor_;
+  const Piece* current_ = nullptr;
+};
 
 // Each is one thread's work, and keeps its memory from piece to piece.
-void work_on_cpu(const Job& job, const BatchView& rows, detail::Monitor& monitor,
-                 const NextPiece& next);
-void work_on_cuda(const Job& job, const BatchView& rows, const Device& device,
-                  const NextPiece& next);
-void work_on_opencl(const Job& job, const BatchView& rows, const Device& device,
-                    const NextPiece& next);
+void work_on_cpu(PieceQueue& pieces);
+void work_on_cuda(const Device& device, PieceQueue& pieces);
+void work_on_opencl(const Device& device, PieceQueue& pieces);
 
 }  // namespace kalta::kernels

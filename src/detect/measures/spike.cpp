@@ -1,4 +1,4 @@
-// How far one sample lies from what its neighbours on both sides predict.
+// How far one sample lies from what its neighbors on both sides predict.
 
 #include "detect/measure.hpp"
 

@@ -108,7 +108,7 @@ void Matcher::remember(float sample) {
   }
   samples_[--newest_] = sample;
   if (size() == history_) return;
-  // A new lag has no past of its own yet, so it takes its neighbour's.
+  // A new lag has no past of its own yet, so it takes its neighbor's.
   for (std::vector<float>& means : squares_) {
     if (means.size() == means.capacity())
       means.reserve(std::min<std::int64_t>(2 * means.size() + room, history_));

@@ -51,8 +51,8 @@ KALTA_FN i64 second_of(double pair) { return (i64)(as_ulong(pair) >> 32); }
 KALTA_FN i64 entropy_work(i64 size) { return (3 + 2 * set_words) * size + set_words; }
 
 /// For each point, writes its rank and the ranks that bound the points within `tolerance` of it.
-KALTA_FN void find_neighbourhoods(Team team, Series s, double tolerance, KALTA_GLOBAL double* ranks,
-                                  KALTA_GLOBAL double* bounds) {
+KALTA_FN void find_neighborhoods(Team team, Series s, double tolerance, KALTA_GLOBAL double* ranks,
+                                 KALTA_GLOBAL double* bounds) {
   const Share share = lane_share(team, s.size);
   if (share.begin < share.end) {
     // The search is for a rounded value, so the walks below start a little short of it.
@@ -101,8 +101,10 @@ KALTA_FN void count_matches(Team team, Series s, i64 m, double tolerance) {
   KALTA_GLOBAL double* bounds = ranks + n;
   KALTA_GLOBAL double* near = bounds + n;
   KALTA_GLOBAL double* below = near + set_words * n;
-  team_fill(team, counts, n, boxed_pair(0, 0));
-  find_neighbourhoods(team, s, tolerance, ranks, bounds);
+  if (s.pass.part == 0) {
+    team_fill(team, counts, n, boxed_pair(0, 0));
+    find_neighborhoods(team, s, tolerance, ranks, bounds);
+  }
 
   // Blocks of points overlap by m. The last template of m points in one is the first in the next.
   const i64 stride = set_points - m;
@@ -110,6 +112,7 @@ KALTA_FN void count_matches(Team team, Series s, i64 m, double tolerance) {
   KALTA_FOR_EACH(w, set_words)
   owned.word[w] = ~((u64)(stride % set_words == w) << stride / set_words);
   for (i64 first = 0; first <= n - m; first += stride) {
+    if (!is_in_part(s.pass, first, n)) continue;
     tabulate_ranks(team, s, ranks, first, below);
     KALTA_FOR_LANES(team, i, n) {
       PointSet set = set_at(below, second_of(bounds[i]));

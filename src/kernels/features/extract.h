@@ -150,22 +150,26 @@ KALTA_FN void extract_features(Team team, Task task) {
   KALTA_GLOBAL const double* plan = task.parameters;
   const Series s = prepare_series(team, task, (i32)plan[0], (i64)plan[1]);
   KALTA_GLOBAL const double* next = plan + plan_header_size;
-  for (i64 left = (i64)plan[2]; left > 0; --left) {
+  for (i32 number = 0; number < min((i32)plan[2], task.pass.end_step); ++number) {
     KALTA_GLOBAL const double* columns = next + step_header_size;
     const i64 column_count = (i64)next[1];
     const Step step = {(i32)next[0], next[2], next[3], next[4], (i32)columns[1]};
+    next = columns + column_count * column_size;
+    if (number < task.pass.first_step) continue;
     double results[max_results];
     if (s.moments.usable) calculate(team, s, step, results);
+    const bool adds_up = step.calculator == calc_wavelet_peaks && task.pass.part > 0;
     KALTA_FOR_LANES(team, k, column_count) {
       KALTA_GLOBAL const double* column = columns + k * column_size;
       const i32 selector = (i32)column[1];
       const bool is_known =
           s.moments.usable || (step.calculator == calc_summary && selector == summary_length);
-      task.out[(i64)column[0]] =
+      const double value =
           is_known ? pick(s, step, plan, results, selector, column[2]) : (double)NAN;
+      KALTA_GLOBAL double* out = task.out + (i64)column[0];
+      *out = adds_up ? *out + value : value;
     }
     team_barrier();  // The next step may reuse the work.
-    next = columns + column_count * column_size;
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Features of where values lie and how neighbours differ.
+// Features of where values lie and how neighbors differ.
 
 #include "kernels/features/series.h"
 

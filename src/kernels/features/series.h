@@ -21,6 +21,8 @@ typedef struct Series {
   KALTA_GLOBAL double* order;
   /// Each step's own.
   KALTA_GLOBAL double* work;
+  /// A step whose time grows with the square of the length does only its part.
+  Pass pass;
 } Series;
 
 /// Where the arrays of the stages begin in a series' scratch.
@@ -55,6 +57,8 @@ KALTA_FN Series prepare_series(Team team, Task task, i32 plan_stages, i64 highes
   s.sorted = stages & stage_sorted ? task.scratch + at.sorted : 0;
   s.order = stages & stage_order ? task.scratch + at.order : 0;
   s.work = task.scratch + at.work;
+  s.pass = task.pass;
+  if (task.pass.number > 0) return s;
 
   if (stages & stage_centred) team_centre(team, s.moments, s.values, s.size, s.centred);
   if (stages & stage_spectrum) team_spectrum(team, s.centred, s.size, s.spectrum, s.work);
@@ -64,6 +68,11 @@ KALTA_FN Series prepare_series(Team team, Task task, i32 plan_stages, i64 highes
   }
   if (stages & stage_sorted) team_sort(team, s.values, s.size, s.sorted, s.order);
   return s;
+}
+
+/// Whether this pass takes item `i` of `count`.
+KALTA_FN bool is_in_part(Pass pass, i64 i, i64 count) {
+  return pass.parts == 1 || i * pass.parts / count == pass.part;
 }
 
 /// One lane's work. The median reorders `spare`, a copy of the values, which may be themselves.

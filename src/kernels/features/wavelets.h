@@ -114,9 +114,9 @@ KALTA_FN bool is_peak(Ridges ridges, KALTA_GLOBAL const double* finest, i64 size
 }
 
 /// Moves the lines on to `row`, and returns this lane's count of those that end as peaks.
-KALTA_FN double extend_ridges(Team team, i64 size, KALTA_GLOBAL const double* row, i64 width,
-                              i64 widths, KALTA_GLOBAL const double* finest, Ridges from, Ridges to,
-                              KALTA_GLOBAL double* owners) {
+KALTA_FN double extend_ridges(Team team, Pass pass, i64 size, KALTA_GLOBAL const double* row,
+                              i64 width, i64 widths, KALTA_GLOBAL const double* finest, Ridges from,
+                              Ridges to, KALTA_GLOBAL double* owners) {
   const i64 reach = width / 4;
   KALTA_FOR_LANES(team, at, size) {
     const bool is_maximum = at > 0 && at + 1 < size && row[at] > max(row[at - 1], row[at + 1]);
@@ -143,7 +143,7 @@ KALTA_FN double extend_ridges(Team team, i64 size, KALTA_GLOBAL const double* ro
       }
       const i64 state = unboxed(from.state[line]);
       if (met == 0 && state % 2 == 1) {
-        peaks += is_peak(from, finest, size, at, widths);
+        peaks += is_in_part(pass, at, size) && is_peak(from, finest, size, at, widths);
       } else if (last == at) {
         to.state[at] = boxed(met == 0 ? state + 1 : 2 * (state / 2 + met));
         to.age[at] = from.age[line];
@@ -180,12 +180,12 @@ KALTA_FN double wavelet_peaks_of(Team team, Series s, i64 widths) {
     if (width > 1)
       ricker_transform(team, s, padded, is_first ? 1.0 : (double)width, is_first ? finest : row);
     if (is_first) continue;
-    peaks += extend_ridges(team, n, width == 1 ? finest : row, width, widths, finest,
+    peaks += extend_ridges(team, s.pass, n, width == 1 ? finest : row, width, widths, finest,
                            ridges_at(lines + width % 2 * 3 * n, n),
                            ridges_at(lines + (width + 1) % 2 * 3 * n, n), s.work);
   }
   KALTA_FOR_LANES(team, at, n) {
-    peaks += is_peak(ridges_at(lines, n), finest, n, at, widths);
+    peaks += is_in_part(s.pass, at, n) && is_peak(ridges_at(lines, n), finest, n, at, widths);
     if (at % 4096 == 4095) poll_job();
   }
   return team_sum(team, peaks);

@@ -36,7 +36,7 @@ KALTA_FN float sqrt_float(float x) {
   return (float)sqrt((double)x);
 #elif defined(__CUDA_ARCH__)
   // One Newton step, as in CUDA's own root, but without its branch for the other numbers, which
-  // keeps the work on neighbouring values from overlapping.
+  // keeps the work on neighboring values from overlapping.
   float inverse;
   asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(fmaxf(x, 0x1p-100f)));
   const float root = x * inverse;

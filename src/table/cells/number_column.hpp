@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/large_pages.hpp"
+#include "runtime/array.hpp"
 #include "table/cells/number.hpp"
 #include "table/cells/tally.hpp"
 #include "table/raw_table.hpp"
@@ -26,7 +26,7 @@ class NumberColumn {
   void add(std::string_view cell, std::int64_t line);
   /// Adds the rows of a later piece of the text.
   void append(const NumberColumn& later, std::int64_t lines_before);
-  void reserve(std::int64_t rows) { detail::reserve_large(values_, rows); }
+  void reserve(std::int64_t rows) { runtime::reserve_large(values_, rows); }
 
   /// The decimal mark, once the column has shown it; or 0.
   [[nodiscard]] char decimal() const { return decimal_; }

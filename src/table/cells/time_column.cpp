@@ -6,8 +6,8 @@
 #include <array>
 #include <set>
 
-#include "core/large_pages.hpp"
 #include "kalta/error.hpp"
+#include "runtime/array.hpp"
 #include "table/cells/calendar.hpp"
 #include "table/text.hpp"
 
@@ -124,7 +124,7 @@ void TimeColumn::append(const TimeColumn& later, std::int64_t lines_before) {
 }
 
 void TimeColumn::reserve(std::int64_t rows) {
-  detail::reserve_large(times_.nanoseconds, rows);
+  runtime::reserve_large(times_.nanoseconds, rows);
   if (!times_.utc_offsets.empty()) times_.utc_offsets.reserve(rows);
 }
 

@@ -6,8 +6,8 @@
 #include <set>
 #include <utility>
 
-#include "core/host_memory.hpp"
 #include "kalta/error.hpp"
+#include "runtime/memory.hpp"
 #include "table/text.hpp"
 
 namespace kalta::tables {
@@ -153,7 +153,7 @@ void Rows::append(const Rows& later, std::int64_t lines_before) {
 void Rows::reserve(double rows) {
   double bytes = 0;
   for (const ColumnReader& column : columns_) bytes += column.bytes_a_row() * rows;
-  detail::require_host_memory("reading", 1.5 * bytes, "split the file");
+  runtime::require_host_memory("reading", 1.5 * bytes, "split the file");
   for (ColumnReader& column : columns_) column.reserve(static_cast<std::int64_t>(rows));
 }
 

@@ -7,8 +7,8 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "core/large_pages.hpp"
 #include "kalta/error.hpp"
+#include "runtime/array.hpp"
 #include "table/grid.hpp"
 #include "table/roles/column_names.hpp"
 #include "table/roles/row_sample.hpp"
@@ -247,7 +247,7 @@ Key find_key(const RawTable& table, std::span<const Summary> summaries,
 void name_series(const RawTable& table, const Key& key, Table& result) {
   if (key.columns.empty()) return;
   std::vector<std::int64_t>& places = result.id_of_row;
-  detail::reserve_large(places, table.rows);
+  runtime::reserve_large(places, table.rows);
   if (const auto& labels = table.columns[key.columns.front()].labels;
       labels && key.columns.size() == 1) {
     result.ids = labels->distinct();

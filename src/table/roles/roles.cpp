@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backend/cpu/arena.hpp"
-#include "backend/cpu/parallel.hpp"
 #include "kalta/error.hpp"
+#include "runtime/arena.hpp"
+#include "runtime/parallel.hpp"
 #include "table/grid.hpp"
 #include "table/roles/keys.hpp"
 #include "table/roles/missing_codes.hpp"
@@ -71,8 +71,8 @@ class RoleFinder {
     };
     constexpr std::int64_t rows_worth_threads = 100'000;
     if (raw_.rows < rows_worth_threads) return work(0, std::ssize(summaries_));
-    cpu::run_in_arena(execution_.device, execution_.threads,
-                      [&] { cpu::for_each_piece(std::ssize(summaries_), 1, work); });
+    runtime::run_in_arena(execution_.device, execution_.threads,
+                          [&] { runtime::for_each_piece(std::ssize(summaries_), 1, work); });
   }
 
   [[nodiscard]] bool is_named(std::size_t i) const {

@@ -38,7 +38,7 @@ struct TimeRecipe {
 TimeRecipe find_time_recipe(const RawTable& table, std::span<const Summary> summaries,
                             std::optional<std::size_t> given);
 
-/// Gives each row without a time the one that its neighbours leave room for, or else a neighbour's
+/// Gives each row without a time the one that its neighbors leave room for, or else a neighbor's
 /// own. Returns the rows of the second kind.
 std::vector<std::int64_t> place_untimed_rows(Timeline& times);
 

@@ -1,10 +1,10 @@
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "core/host_memory.hpp"
 #include "kalta/error.hpp"
+#include "runtime/memory.hpp"
+#include "runtime/shared_library.hpp"
 #include "table/arrow_module/module.hpp"
 #include "table/cells/column_reader.hpp"
 #include "table/roles/column_names.hpp"
@@ -19,17 +19,17 @@ namespace {
 
 decltype(&kalta_open_arrow_file) load_arrow_module(std::string_view format) {
   // It lies beside this library, and stays loaded since tables hold its memory.
-  Dl_info own{};
-  dladdr(reinterpret_cast<void*>(&load_arrow_module), &own);
-  const auto path = std::filesystem::path(own.dli_fname).replace_filename("libkalta_arrow.so");
-  void* module = dlopen(path.c_str(), RTLD_NOW);
-  if (module == nullptr) {
+  runtime::SharedLibrary module(
+      runtime::SharedLibrary::own_path().replace_filename("libkalta_arrow.so"));
+  if (!module.failure().empty()) {
     throw InvalidArgument(fmt::format(
         "this is {}, which needs Arrow's libraries ({}); run pip install 'kalta[parquet]', or "
         "scripts/setup in a checkout",
-        format, dlerror()));
+        format, module.failure()));
   }
-  return reinterpret_cast<decltype(&kalta_open_arrow_file)>(dlsym(module, "kalta_open_arrow_file"));
+  const auto open = module.find<decltype(&kalta_open_arrow_file)>("kalta_open_arrow_file");
+  module.keep_open();
+  return open;
 }
 
 // Besides those that were asked for, any column that could hold the times or the ids is needed.
@@ -61,7 +61,7 @@ RawTable read_arrow_file(Bytes& bytes, const ReadJob& job, bool is_parquet) {
                    wanted = wanted_columns(stored = columns, job.options);
                    const double size = 8.0 * rows * std::ranges::count(wanted, true);
                    check_size(size);
-                   detail::require_host_memory("reading", 1.5 * size, "name fewer columns");
+                   runtime::require_host_memory("reading", 1.5 * size, "name fewer columns");
                    return wanted;
                  }};
   ArrowArrayStream stream{};

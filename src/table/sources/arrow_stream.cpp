@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "core/host_memory.hpp"
 #include "kalta/error.hpp"
+#include "runtime/memory.hpp"
 #include "table/cells/calendar.hpp"
 #include "table/cells/column_reader.hpp"
 #include "table/sources/arrow_abi.hpp"
@@ -239,8 +239,8 @@ RawTable read_arrow_stream(ArrowArrayStream& given, const ReadOptions& options) 
     const auto batch = take_over(fetched);
     if (batch->length == 0) continue;
     table.rows += batch->length;
-    detail::require_host_memory("reading", 8.0 * table.rows * columns.size(),
-                                "read fewer rows or columns");
+    runtime::require_host_memory("reading", 8.0 * table.rows * columns.size(),
+                                 "read fewer rows or columns");
     for (std::size_t i = 0; i < columns.size(); ++i) columns[i].add(*batch->children[i], *batch);
   }
   for (ArrowColumn& column : columns) table.columns.push_back(std::move(column).finish(options));

@@ -5,8 +5,8 @@
 #include <cstring>
 #include <memory>
 
-#include "core/host_memory.hpp"
 #include "kalta/error.hpp"
+#include "runtime/memory.hpp"
 
 namespace kalta::tables {
 
@@ -87,7 +87,7 @@ std::string Bytes::read_all(double copies) {
   constexpr std::size_t piece = std::size_t{1} << 20;
   std::string text;
   const auto make_room = [&](std::size_t size) {
-    detail::require_host_memory("reading", copies * size, "split the file");
+    runtime::require_host_memory("reading", copies * size, "split the file");
     text.reserve(size + piece);
   };
   if (size_) make_room(*size_);

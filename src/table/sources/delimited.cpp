@@ -2,9 +2,9 @@
 #include <cmath>
 #include <memory>
 
-#include "backend/cpu/arena.hpp"
-#include "backend/cpu/parallel.hpp"
 #include "kalta/error.hpp"
+#include "runtime/arena.hpp"
+#include "runtime/parallel.hpp"
 #include "table/delimited/decoder.hpp"
 #include "table/delimited/rows.hpp"
 #include "table/sources/sources.hpp"
@@ -147,20 +147,20 @@ RawTable read_delimited(Bytes& bytes, const ReadJob& job) {
 
   Gatherer gatherer(layout);
   bool is_done = false;
-  const auto next_task = [&]() -> std::optional<cpu::OrderedTask> {
+  const auto next_task = [&]() -> std::optional<runtime::OrderedTask> {
     if (is_done) return std::nullopt;
     if (job.execution.stop.stop_requested()) throw Cancelled("reading was stopped");
     const auto piece = std::make_shared<Piece>(Piece{pieces.next()});
     piece->is_last = is_done = pieces.has_ended();
     if (bytes.size() > 0) piece->share = static_cast<double>(bytes.position()) / *bytes.size();
-    return cpu::OrderedTask{[&layout, piece] { piece->read_early(layout); },
-                            [&gatherer, piece] { gatherer.add(*piece); }};
+    return runtime::OrderedTask{[&layout, piece] { piece->read_early(layout); },
+                                [&gatherer, piece] { gatherer.add(*piece); }};
   };
   if (pieces.has_ended()) {
     next_task()->commit();
   } else {
-    cpu::run_in_arena(job.execution.device, job.execution.threads,
-                      [&] { cpu::run_in_order(next_task); });
+    runtime::run_in_arena(job.execution.device, job.execution.threads,
+                          [&] { runtime::run_in_order(next_task); });
   }
 
   RawTable table = std::move(gatherer).finish();

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <map>
 
-#include "core/host_memory.hpp"
 #include "kalta/error.hpp"
+#include "runtime/memory.hpp"
 #include "table/cells/column_reader.hpp"
 #include "table/sources/sources.hpp"
 #include "table/text.hpp"
@@ -90,7 +90,7 @@ class JsonArray {
 
   void end_row() {
     if (++rows % 4096 == 0)
-      detail::require_host_memory("reading", 24.0 * rows * columns.size(), "split the file");
+      runtime::require_host_memory("reading", 24.0 * rows * columns.size(), "split the file");
   }
   void drop_row() {
     for (JsonColumn& each : columns) each.cut(rows);

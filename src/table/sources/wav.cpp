@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstdio>
 
-#include "core/host_memory.hpp"
 #include "kalta/error.hpp"
+#include "runtime/memory.hpp"
 #include "table/sources/sources.hpp"
 
 namespace kalta::tables {
@@ -34,8 +34,8 @@ struct SoundBytes {
 
 template <class T, class Read>
 RawTable read_channels(SNDFILE* sound, const SF_INFO& info, Read read) {
-  detail::require_host_memory("reading", (8.0 + sizeof(T) * info.channels) * info.frames,
-                              "split the file");
+  runtime::require_host_memory("reading", (8.0 + sizeof(T) * info.channels) * info.frames,
+                               "split the file");
   const auto samples = std::make_shared<std::vector<T>>(info.frames * info.channels);
   RawTable table{.rows = read(sound, samples->data(), info.frames)};
   if (table.rows == 0) throw InvalidArgument("the recording holds no samples");

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/host_memory.hpp"
+#include "runtime/memory.hpp"
 #include "table/sources/archive.hpp"
 #include "table/sources/xml.hpp"
 #include "table/text.hpp"
@@ -57,7 +57,7 @@ std::vector<Shown> read_styles(Bytes& bytes) {
 
 // A string may come in runs, followed by its pronunciation.
 std::vector<std::string> read_strings(Bytes& bytes) {
-  detail::require_host_memory("reading", 8.0 * bytes.size().value_or(0), "split the file");
+  runtime::require_host_memory("reading", 8.0 * bytes.size().value_or(0), "split the file");
   std::vector<std::string> strings;
   bool is_phonetic = false;
   parse_xml(bytes, {[&](const XmlElement& element) {

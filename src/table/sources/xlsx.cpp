@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/host_memory.hpp"
 #include "kalta/error.hpp"
+#include "runtime/memory.hpp"
 #include "table/cells/calendar.hpp"
 #include "table/cells/number.hpp"
 #include "table/sources/archive.hpp"
@@ -42,7 +42,7 @@ class SheetText {
 
   static void check_room(double size) {
     check_size(size);
-    detail::require_host_memory("reading", 4 * size, "split the sheet");
+    runtime::require_host_memory("reading", 4 * size, "split the sheet");
   }
 
   void start(const XmlElement& element) {

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "backend/cpu/distances/kernels.hpp"
-#include "backend/cpu/each_series.hpp"
+#include "runtime/parallel.hpp"
 
 namespace kalta::cpu {
 namespace {
@@ -13,7 +13,7 @@ using distances::Unit;
 
 class CpuComparer final : public distances::Comparer {
  public:
-  CpuComparer(const Device& device, distances::Comparison comparison, detail::Monitor& monitor)
+  CpuComparer(const Device& device, distances::Comparison comparison, runtime::Monitor& monitor)
       : Comparer(device, comparison, monitor) {}
 
   [[nodiscard]] std::int64_t width_for(std::int64_t columns) const override {
@@ -30,10 +30,9 @@ class CpuComparer final : public distances::Comparer {
     const auto piece =
         1 + static_cast<std::int64_t>(cells_per_piece / (cells + least_cells_per_unit));
     const double unit_work = work / static_cast<double>(units.size());
-    for_each_piece_or_stop(std::ssize(units), piece, monitor_,
-                           [&](std::int64_t begin, std::int64_t end) {
-                             run(rows, units.subspan(begin, end - begin), unit_work, deliver);
-                           });
+    runtime::for_each_piece(std::ssize(units), piece, [&](std::int64_t begin, std::int64_t end) {
+      run(rows, units.subspan(begin, end - begin), unit_work, deliver);
+    });
   }
 
  private:
@@ -72,7 +71,7 @@ class CpuComparer final : public distances::Comparer {
 
 std::unique_ptr<distances::Comparer> make_comparer(const Device& device,
                                                    distances::Comparison comparison,
-                                                   detail::Monitor& monitor) {
+                                                   runtime::Monitor& monitor) {
   return std::make_unique<CpuComparer>(device, comparison, monitor);
 }
 

@@ -2,12 +2,12 @@
 
 #include <memory>
 
-#include "distances/comparer.hpp"
+#include "backend/distances/comparer.hpp"
 
 namespace kalta::cpu {
 
 std::unique_ptr<distances::Comparer> make_comparer(const Device& device,
                                                    distances::Comparison comparison,
-                                                   detail::Monitor& monitor);
+                                                   runtime::Monitor& monitor);
 
 }  // namespace kalta::cpu

@@ -3,9 +3,12 @@
 #include <cstddef>
 #include <vector>
 
-#include "random/settings.hpp"
+#include "kernels/random/job.h"
 
 namespace kalta::random::cpu {
+
+using namespace kernels::random;  // NOLINT(google-build-using-namespace)
+using kernels::u32, kernels::u64;
 
 /// MT19937's lanes lie in tiles, each word of a tile's lanes together.
 inline constexpr u32 mt_tile_lanes = 64;

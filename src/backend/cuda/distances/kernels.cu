@@ -1,7 +1,7 @@
 #include <array>
 
 #include "backend/cuda/runtime.hpp"
-#include "distances/gpu_comparer.hpp"
+#include "backend/distances/gpu_comparer.hpp"
 #include "kernels/distances/gpu.h"
 
 namespace kalta::kernels {

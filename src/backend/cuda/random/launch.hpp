@@ -2,7 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "random/launch.hpp"
+#include "backend/random/launch.hpp"
 
 namespace kalta::random {
 

@@ -1,10 +1,10 @@
-#include "random/queue.hpp"
+#include "backend/random/queue.hpp"
 
 #include <fmt/core.h>
 
 #include <optional>
 
-#include "backend/cuda/driver.hpp"
+#include "backend/cuda/process.hpp"
 #include "backend/cuda/random/launch.hpp"
 #include "backend/cuda/runtime.hpp"
 #include "kalta/random_status.hpp"

@@ -2,8 +2,8 @@
 #include <array>
 #include <tuple>
 
+#include "backend/distances/gpu_comparer.hpp"
 #include "backend/opencl/runtime.hpp"
-#include "distances/gpu_comparer.hpp"
 #include "embedded/distances_source.hpp"
 
 namespace kalta::distances {

@@ -1,4 +1,4 @@
-#include "random/queue.hpp"
+#include "backend/random/queue.hpp"
 
 #include <fmt/core.h>
 
@@ -8,9 +8,9 @@
 
 #include "backend/opencl/query.hpp"
 #include "backend/opencl/runtime.hpp"
+#include "core/samples.hpp"
 #include "embedded/random_stream_source.hpp"
 #include "kalta/random_status.hpp"
-#include "random/memory.hpp"
 
 namespace kalta::random {
 namespace {
@@ -75,8 +75,8 @@ class OpenclQueue final : public Queue {
                                     "DeviceArray on that device",
                                     device_.id()));
     }
-    const std::size_t room =
-        opencl::query<std::size_t>(info, CL_MEM_SIZE, memory) / bytes_of(output.dtype());
+    const std::size_t room = opencl::query<std::size_t>(info, CL_MEM_SIZE, memory) /
+                             kalta::detail::bytes_of(output.dtype());
     if (static_cast<std::size_t>(output.size()) > room) {
       throw StatusError(Status::out_of_range,
                         fmt::format("random: the count is {}, but the buffer holds only {} values",

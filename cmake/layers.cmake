@@ -1,0 +1,20 @@
+# kalta_add_layer(<name> [USES <layer>...] [SOURCES <file>...]) makes the target kalta_<name> of the
+# folder src/<name>. It may include the layers that it uses, and theirs; scripts/layers.py checks that.
+# Without SOURCES, it has every .cpp file in and below the folder.
+function(kalta_add_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;SOURCES")
+  if(NOT layer_SOURCES)
+    file(GLOB_RECURSE layer_SOURCES CONFIGURE_DEPENDS *.cpp)
+  endif()
+  list(TRANSFORM layer_USES PREPEND kalta_)
+  if(NOT layer_SOURCES)
+    add_library(kalta_${name} INTERFACE)
+    target_link_libraries(kalta_${name} INTERFACE ${layer_USES})
+    return()
+  endif()
+  add_library(kalta_${name} OBJECT ${layer_SOURCES})
+  target_link_libraries(kalta_${name} PUBLIC kalta_settings ${layer_USES})
+  kalta_compile_by_folder(kalta_${name})
+  target_sources(kalta_objects INTERFACE $<TARGET_OBJECTS:kalta_${name}>)
+  target_link_libraries(kalta_objects INTERFACE kalta_${name})
+endfunction()

@@ -1,0 +1,37 @@
+#pragma once
+
+// The kernels that take one pair or one diagonal at a time, compiled for each instruction set.
+
+#include <algorithm>
+#include <cstdint>
+
+#include "backend/join/geometry.hpp"
+#include "backend/join/neighbor_lists.hpp"
+#include "kernels/join/channels.h"
+
+namespace kalta::cpu {
+
+/// kernels::measure.
+double measure_pair(const kernels::Metric& metric, const kernels::Side& a, std::int64_t i,
+                    const kernels::Side& b, std::int64_t j);
+
+/// The same, with the rules for gaps and constant windows.
+inline double pair_distance(const kernels::Metric& metric, const kernels::Side& a, std::int64_t i,
+                            const kernels::Side& b, std::int64_t j) {
+  if (kernels::is_unwalked(a.grade[i]) || kernels::is_unwalked(b.grade[j]))
+    return kernels::unwalked_distance(a.grade[i], b.grade[j]);
+  return measure_pair(metric, a, i, b, j);
+}
+
+/// Moves a walk on to this pair, and returns an upper bound on its distance that is as tight as a
+/// seed needs.
+double bound_pair(kernels::Walk& walk, const kernels::Metric& metric, const kernels::Side& a,
+                  std::int64_t i, const kernels::Side& b, std::int64_t j, double close_enough);
+
+/// Offers each row i from `begin` to `end` the neighbor i + diagonal, with a tight upper bound on
+/// its distance. A row whose seeds are all `close_enough` is left alone.
+void seed_diagonal(const kernels::Metric& metric, const kernels::Side& a, const kernels::Side& b,
+                   std::int64_t diagonal, std::int64_t begin, std::int64_t end,
+                   join::NeighborLists& seeds, double close_enough);
+
+}  // namespace kalta::cpu
