@@ -12,6 +12,7 @@
 #include "join/nearest_reduction.hpp"
 #include "kalta/multichannel.hpp"
 #include "kalta/tallies.hpp"
+#include "mining/pruning.hpp"
 
 namespace {
 
@@ -65,8 +66,22 @@ kalta::join::Outcome run_job(const Arguments& arguments,
         {.distance = kalta::matrix_summary(series[0], window, {}, execution).correlation.values}};
   if (arguments.job == "channels")
     return {kalta::multichannel_profile(series, window, {}, execution).profiles.back()};
-  return kalta::join::find_nearest({series, window, {.normalize = !arguments.plain}}, execution,
-                                   arguments.tuning);
+  const kalta::join::Request request{series, window, {.normalize = !arguments.plain}};
+  if (arguments.job == "nearest") return find_nearest(request, execution, arguments.tuning);
+  kalta::join::Outcome outcome;
+  const auto add = [&](const auto& found) {
+    outcome.profile.distance.push_back(found.distance);
+    outcome.profile.index.push_back(found.start);
+  };
+  if (arguments.job == "discords") {
+    std::ranges::for_each(kalta::mining::discords_of(request, 10, execution, arguments.tuning),
+                          add);
+    return outcome;
+  }
+  for (const kalta::Motif& motif :
+       kalta::mining::motifs_of(request, {10}, execution, arguments.tuning))
+    std::ranges::for_each(motif.occurrences, add);
+  return outcome;
 }
 
 void run(const Arguments& arguments) {
@@ -104,7 +119,7 @@ int main(int count, char** words) {
   app.add_option("files", arguments.files, "Files of raw float64: the series, or the channels")
       ->required();
   app.add_option("--job", arguments.job)
-      ->check(CLI::IsMember({"nearest", "sums", "summary", "channels"}));
+      ->check(CLI::IsMember({"nearest", "sums", "summary", "channels", "discords", "motifs"}));
   app.add_option("--window", arguments.window);
   app.add_flag("--no-normalize", arguments.plain);
   app.add_option("--device", arguments.device);
@@ -115,6 +130,8 @@ int main(int count, char** words) {
   app.add_flag("!--no-tensor-cores", arguments.tuning.tensor_cores);
   app.add_flag_callback("--no-screen",
                         [&] { arguments.tuning.screening = kalta::join::Screening::never; });
+  app.add_flag_callback("--no-pruning",
+                        [&] { arguments.tuning.pruning = kalta::join::Screening::never; });
   app.add_option("--output", arguments.output, "For the raw distances, then the raw indices");
   CLI11_PARSE(app, count, words);
   try {

@@ -3,7 +3,7 @@ kalta_require(nlohmann_json nlohmann-json3-dev CONFIG)
 
 add_executable(kalta_cli columns.cpp command.cpp compute.cpp input.cpp
                          inspection.cpp interrupt.cpp json.cpp main.cpp output.cpp progress_bar.cpp
-                         scan/csv.cpp scan/report.cpp scan/text.cpp scan/trace.cpp)
+                         scan/csv.cpp scan/report.cpp scan/text.cpp scan/trace.cpp window_option.cpp)
 kalta_embed(report_page scan/report.html)
 kalta_embed(report_script scan/report.js)
 kalta_embed(report_style scan/report.css)

@@ -139,4 +139,29 @@ void note_other_step(const TimeOrder& own, const TimeOrder& other,
                               format_duration(*own.step), format_duration(*other.step)));
 }
 
+OneColumn read_other(const std::string& path, const OneColumn& own, const InputOptions& input,
+                     const Execution& execution, std::vector<std::string>& notes) {
+  OneColumn other({path}, input.options_for_all_times(), execution);
+  other.keep_first_series();
+  for (const std::string& note : other.notes()) notes.push_back(fmt::format("{}: {}", path, note));
+  note_other_step(own.series.front(), other.series.front(), notes);
+  return other;
+}
+
+std::int64_t first_row_of(const TimeOrder& order, std::int64_t position, std::int64_t length) {
+  const std::int64_t earliest = order.row(position);
+  const std::int64_t latest = order.row(position + length - 1);
+  return earliest - latest == length - 1 ? latest : earliest;
+}
+
+void note_broken_windows(const TimeOrder& order, std::int64_t window,
+                         std::vector<std::string>& notes) {
+  const std::int64_t broken = order.broken_windows(window);
+  if (broken == 0) return;
+  notes.push_back(
+      fmt::format("{} of {} windows reach across a gap, and so have no neighbor; --ignore-times "
+                  "compares them.",
+                  broken, order.size - window + 1));
+}
+
 }  // namespace kalta::cli

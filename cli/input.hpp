@@ -58,6 +58,18 @@ struct OneColumn {
   std::vector<TimeOrder> series;
 };
 
+/// The first series of a second file, in which `own` seeks its neighbors. It adds its notes.
+OneColumn read_other(const std::string& path, const OneColumn& own, const InputOptions& input,
+                     const Execution& execution, std::vector<std::string>& notes);
+
+/// The first row of the file that a stretch holds. In a file that has the newest first, that is its
+/// last in time.
+std::int64_t first_row_of(const TimeOrder& order, std::int64_t position, std::int64_t length);
+
+/// Adds a note if any window reaches across a hole in time.
+void note_broken_windows(const TimeOrder& order, std::int64_t window,
+                         std::vector<std::string>& notes);
+
 /// Adds a note if two series that are compared have different steps.
 void note_other_step(const TimeOrder& own, const TimeOrder& other, std::vector<std::string>& notes);
 

@@ -4,9 +4,10 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "command.hpp"
-#include "kalta/timeline.hpp"
+#include "kalta/time_order.hpp"
 
 namespace kalta::cli {
 
@@ -22,17 +23,24 @@ class WindowOption {
   /// Sets the one that was given, if any.
   void store(std::optional<std::int64_t>& samples,
              std::optional<std::chrono::duration<double>>& duration) const {
-    if (!text_) return;
-    if (text_->find_first_not_of("-.0123456789") == std::string::npos)
-      return Arguments::parse("--window", *text_, samples);
-    try {
-      duration = parse_duration(*text_);
-    } catch (const InvalidArgument& error) {
-      throw InvalidArgument(std::string("--window ") + error.what() + ", or a number of samples");
-    }
+    if (text_) parse(*text_, samples, duration);
   }
 
+  /// The one that was given, in rows of a series.
+  [[nodiscard]] std::int64_t rows_in(const TimeOrder& order, const Timeline& times) const {
+    return rows_of(text_.value_or(""), order, times);
+  }
+
+  /// The same, or all those of FROM..TO:STEP, rising.
+  [[nodiscard]] std::vector<std::int64_t> range_in(const TimeOrder& order,
+                                                   const Timeline& times) const;
+
  private:
+  static void parse(const std::string& text, std::optional<std::int64_t>& samples,
+                    std::optional<std::chrono::duration<double>>& duration);
+  static std::int64_t rows_of(const std::string& text, const TimeOrder& order,
+                              const Timeline& times);
+
   std::optional<std::string> text_;
 };
 

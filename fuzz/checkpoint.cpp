@@ -32,7 +32,7 @@ std::vector<double> make_series() {
 CheckpointFile edited(const Request& request, std::string_view edits) {
   const CheckpointFile::StoredTile whole{0, windows, 0, windows, 1};
   CheckpointFile file{kalta::join::fingerprint(request), {whole, whole}, {}};
-  file.neighbors.assign((request.has_two_directions() ? 2 : 1) * windows * 2 * k, -1);
+  file.words.assign((request.has_two_directions() ? 2 : 1) * windows * 2 * k, -1);
   struct {
     std::uint16_t place;
     std::int8_t shift;
@@ -41,7 +41,7 @@ CheckpointFile edited(const Request& request, std::string_view edits) {
   for (; edits.size() >= sizeof(edit); edits.remove_prefix(sizeof(edit))) {
     std::memcpy(&edit, edits.data(), sizeof(edit));
     std::int64_t& word = edit.place < 10 ? file.tiles[edit.place / 5][edit.place % 5]
-                                         : file.neighbors[edit.place % file.neighbors.size()];
+                                         : file.words[edit.place % file.words.size()];
     word = std::int64_t{edit.value} << (edit.shift & 63);
   }
   return file;

@@ -54,15 +54,6 @@ void write_csv(const MatrixProfile& profile, Output& output) {
   output.write(text);
 }
 
-void check_holes(const TimeOrder& order, std::int64_t window, std::vector<std::string>& notes) {
-  const std::int64_t broken = order.broken_windows(window);
-  if (broken == 0) return;
-  notes.push_back(
-      fmt::format("{} of {} windows reach across a gap, and so have no neighbor; --ignore-times "
-                  "compares them.",
-                  broken, order.size - window + 1));
-}
-
 class ProfileCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
@@ -100,17 +91,14 @@ class ProfileCommand : public Command {
     OneColumn own({path_}, input_.options(), execution);
     own.keep_first_series();
     const TimeOrder& order = own.series.front();
-    const std::int64_t window = window_in(own);
+    const std::int64_t window = window_.rows_in(order, own.table.times);
     std::vector<std::string> notes = own.notes();
-    check_holes(order, window, notes);
+    note_broken_windows(order, window, notes);
     if (!std::ranges::is_sorted(order.rows))
       notes.emplace_back("The lines, and the indices, count the rows in the order of time.");
     MatrixProfile profile;
     if (other_path_) {
-      OneColumn other({*other_path_}, input_.options_for_all_times(), execution);
-      other.keep_first_series();
-      for (const std::string& note : other.notes()) notes.push_back(*other_path_ + ": " + note);
-      note_other_step(order, other.series.front(), notes);
+      const OneColumn other = read_other(*other_path_, own, input_, execution, notes);
       profile =
           matrix_profile(own.values().values, window, other.values().values, options_, execution);
       close_gaps(profile, order, other.series.front());
@@ -129,13 +117,6 @@ class ProfileCommand : public Command {
   }
 
  private:
-  [[nodiscard]] std::int64_t window_in(const OneColumn& input) const {
-    std::optional<std::int64_t> rows;
-    std::optional<std::chrono::duration<double>> duration;
-    window_.store(rows, duration);
-    return rows ? *rows : input.series.front().rows_in(*duration, input.table.times);
-  }
-
   std::string path_;
   std::optional<std::string> other_path_;
   WindowOption window_;

@@ -37,11 +37,9 @@ class Haystack {
       const auto place = std::ranges::upper_bound(starts_, match.start) - starts_.begin() - 1;
       const TimeOrder& order = input_.series[place];
       const std::int64_t position = order.position_of(match.start - starts_[place]);
-      const std::int64_t earliest = order.row(position);
-      const std::int64_t latest = order.row(position + length - 1);
-      const bool is_newest_first = earliest - latest == length - 1;
-      text += fmt::format("{},{},{}", is_newest_first ? latest : earliest, length, match.distance);
-      if (has_times) text += ',' + format_time(table.times, earliest);
+      text +=
+          fmt::format("{},{},{}", first_row_of(order, position, length), length, match.distance);
+      if (has_times) text += ',' + format_time(table.times, order.row(position));
       if (has_ids) text += ',' + csv_cell(table.ids[*order.id]);
       text += '\n';
     }

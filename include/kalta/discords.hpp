@@ -1,10 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <vector>
 
+#include "kalta/execution.hpp"
 #include "kalta/export.hpp"
 #include "kalta/matrix_profile.hpp"
+#include "kalta/series.hpp"
 
 namespace kalta {
 
@@ -30,5 +34,37 @@ struct Discord {
 /// malformed.
 KALTA_API std::vector<Discord> discords(const MatrixProfile& profile,
                                         const DiscordOptions& options = {});
+
+struct FindDiscordOptions {
+  /// The most discords to return, of each length.
+  std::int64_t top = 3;
+  /// These are as in MatrixProfileOptions.
+  bool normalize = true;
+  std::optional<std::int64_t> exclusion;
+  bool skip_constant = false;
+};
+
+/// What `discords` finds in the matrix profile of `a`, to the bit, mostly in a small part of its
+/// time. A device other than the CPU that is asked for by name computes that profile. It throws as
+/// matrix_profile does.
+KALTA_API std::vector<Discord> find_discords(SeriesView a, std::int64_t window,
+                                             const FindDiscordOptions& options = {},
+                                             const Execution& execution = {});
+
+/// The windows of `a` that are furthest from all those of `b`.
+KALTA_API std::vector<Discord> find_discords(SeriesView a, std::int64_t window, SeriesView b,
+                                             const FindDiscordOptions& options = {},
+                                             const Execution& execution = {});
+
+/// Those of each of `windows`, in their order.
+KALTA_API std::vector<std::vector<Discord>> find_discords(SeriesView a,
+                                                          std::span<const std::int64_t> windows,
+                                                          const FindDiscordOptions& options = {},
+                                                          const Execution& execution = {});
+KALTA_API std::vector<std::vector<Discord>> find_discords(SeriesView a,
+                                                          std::span<const std::int64_t> windows,
+                                                          SeriesView b,
+                                                          const FindDiscordOptions& options = {},
+                                                          const Execution& execution = {});
 
 }  // namespace kalta

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "kalta/execution.hpp"
@@ -47,5 +48,28 @@ struct Motif {
 KALTA_API std::vector<Motif> motifs(SeriesView series, const MatrixProfile& profile,
                                     const MotifOptions& options = {},
                                     const Execution& execution = {});
+
+struct FindMotifOptions {
+  /// These are as in MotifOptions.
+  std::int64_t top = 3;
+  std::optional<double> radius;
+  /// And these, as in MatrixProfileOptions.
+  bool normalize = true;
+  std::optional<std::int64_t> exclusion;
+  bool skip_constant = false;
+};
+
+/// What `motifs` finds in the matrix profile of `series`, to the bit, mostly in a small part of its
+/// time. A device other than the CPU that is asked for by name computes that profile. It throws as
+/// those two do.
+KALTA_API std::vector<Motif> find_motifs(SeriesView series, std::int64_t window,
+                                         const FindMotifOptions& options = {},
+                                         const Execution& execution = {});
+
+/// Those of each of `windows`, in their order.
+KALTA_API std::vector<std::vector<Motif>> find_motifs(SeriesView series,
+                                                      std::span<const std::int64_t> windows,
+                                                      const FindMotifOptions& options = {},
+                                                      const Execution& execution = {});
 
 }  // namespace kalta

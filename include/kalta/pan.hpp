@@ -43,9 +43,7 @@ struct PanDiscordOptions {
 /// The exact discords of each of `windows`, in their order: what `discords` would find in each
 /// profile of pan_profile (the problem of Nakamura et al., "MERLIN", 2020).
 ///
-/// On the CPU, the neighbors at one length bound the distances at the next, so most lengths cost
-/// a small part of a profile; close lengths gain most. Other devices compute every profile. It
-/// throws as pan_profile does.
+/// It is find_discords, with one discord of each length by default. It throws as pan_profile does.
 KALTA_API std::vector<std::vector<Discord>> pan_discords(SeriesView series,
                                                          std::span<const std::int64_t> windows,
                                                          const PanDiscordOptions& options = {},

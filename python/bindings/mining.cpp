@@ -161,9 +161,7 @@ void bind_structure(nb::module_& m) {
     const auto found = job.run([&](const Execution& e) {
       return pan_discords(series, windows, {top, normalize, exclusion}, e);
     });
-    nb::list all;
-    for (const std::vector<Discord>& of_one_length : found) all.append(fields_of(of_one_length));
-    return all;
+    return fields_of_each(found);
   });
 }
 

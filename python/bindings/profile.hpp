@@ -27,6 +27,13 @@ inline nb::dict fields_of(const std::vector<Discord>& found) {
   return fields;
 }
 
+template <class Item>
+nb::list fields_of_each(const std::vector<Item>& items) {
+  nb::list all;
+  for (const Item& item : items) all.append(fields_of(item));
+  return all;
+}
+
 /// A copy of a kalta.MatrixProfile.
 MatrixProfile profile_of(nb::handle profile);
 

@@ -38,6 +38,8 @@ from kalta._errors import DeviceError as DeviceError
 from kalta._errors import DeviceUnavailable as DeviceUnavailable
 from kalta._errors import Error as Error
 from kalta._errors import InvalidArgument as InvalidArgument
+from kalta._find import find_discords as find_discords
+from kalta._find import find_motifs as find_motifs
 from kalta._multichannel import MultichannelDiscords as MultichannelDiscords
 from kalta._multichannel import MultichannelMotif as MultichannelMotif
 from kalta._multichannel import MultichannelMotifs as MultichannelMotifs

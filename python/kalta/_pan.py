@@ -122,7 +122,7 @@ class PanDiscords(Result):
         return ax
 
 
-def _lengths(windows: Iterable[Length], series: Ordered) -> list[int]:
+def as_lengths(windows: Iterable[Length], series: Ordered) -> list[int]:
     given: Any = windows
     if isinstance(windows, list | tuple) and not all(isinstance(each, int) for each in windows):
         given = [series.window(each, "windows") for each in windows]
@@ -145,7 +145,7 @@ def pan_profile(
     A `time_budget` in seconds is shared among the lengths; each profile says how far it came.
     """
     own = one_series(series)
-    lengths, time = _lengths(windows, own), own.time
+    lengths, time = as_lengths(windows, own), own.time
     found = core.pan_profile(
         own.cut_at_holes(),
         lengths,
@@ -171,22 +171,37 @@ def pan_discords(
 ) -> PanDiscords:
     """The exact `top` discords of each of `windows`, such as range(32, 129) (as MERLIN finds).
 
-    On the CPU most lengths cost a small part of a profile, and close lengths gain most.
+    It is find_discords, with one discord of each length by default.
     """
     own = one_series(series)
-    values, lengths = own.cut_at_holes(), _lengths(windows, own)
+    lengths = as_lengths(windows, own)
     found = core.pan_discords(
-        values,
+        own.with_gaps(),
         lengths,
         as_int(top, "top"),
         as_bool(normalize, "normalize"),
         as_optional_int(exclusion, "exclusion"),
         job(device, threads, progress),
     )
+    return as_pan_discords(found, lengths, own, own)
+
+
+def as_pan_discords(
+    found: list[dict[str, Any]], lengths: list[int], own: Ordered, other: Ordered
+) -> PanDiscords:
+    """From those of each length in the values with gaps."""
     window = np.repeat(lengths, [len(one["start"]) for one in found])
     start, distance, neighbor = (
         np.concatenate([one[name] for one in found]) for name in ("start", "distance", "neighbor")
     )
     score = distance / np.sqrt(window)
-    together = PanDiscords(window, start, distance, score, neighbor, len(values), own.time)
+    together = PanDiscords(
+        window,
+        own.positions(start),
+        distance,
+        score,
+        other.positions(neighbor),
+        len(own.values),
+        own.time,
+    )
     return together._select(np.argsort(-score, kind="stable"))

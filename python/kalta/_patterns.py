@@ -13,6 +13,7 @@ from kalta._core import patterns as core
 from kalta._devices import DeviceLike
 from kalta._input import Floats, Integers, Time, Values
 from kalta._job import Progress, job
+from kalta._ordered import Ordered
 from kalta._profile import MatrixProfile, as_profile
 from kalta._result import Result, axes, frame, times_at, x_axis
 from kalta._series import SeriesLike, one_series
@@ -20,6 +21,21 @@ from kalta._series import SeriesLike, one_series
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
+
+
+def _plot_series(ax: Axes | None, series: Values, time: Time) -> Axes:
+    ax = axes(ax)
+    ax.plot(x_axis(time, len(series)), series, color="0.7", linewidth=0.8)
+    return ax
+
+
+def _highlight(
+    ax: Axes, series: Values, time: Time, starts: Integers, window: int, style: dict[str, Any]
+) -> None:
+    inside = np.zeros(len(series), bool)
+    for start in starts:
+        inside[start : start + window] = True
+    ax.plot(x_axis(time, len(series)), np.where(inside, series, np.nan), **style)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,14 +83,10 @@ class Motifs(Result):
 
     def plot(self, ax: Axes | None = None, **style: Any) -> Axes:
         """Draws the series with matplotlib, with each motif in its own colour."""
-        ax = axes(ax)
-        x = x_axis(self.series_time, len(self.series))
-        ax.plot(x, self.series, color="0.7", linewidth=0.8)
+        ax = _plot_series(ax, self.series, self.series_time)
         for rank, motif in enumerate(self):
-            inside = np.zeros(len(self.series), bool)
-            for start in motif.start:
-                inside[start : start + self.window] = True
-            ax.plot(x, np.where(inside, self.series, np.nan), **{"label": f"motif {rank}", **style})
+            own_style = {"label": f"motif {rank}", **style}
+            _highlight(ax, self.series, self.series_time, motif.start, self.window, own_style)
         if self.motifs:
             ax.legend(loc="upper right")
         return ax
@@ -89,9 +101,12 @@ class Discords(Result):
     neighbor: Integers
     """Where the nearest window starts."""
     window: int
-    profile: MatrixProfile = field(repr=False)
+    profile: MatrixProfile | None = field(repr=False)
+    """None after find_discords, which makes none."""
     time: Time = field(default=None, repr=False)
     """When each starts, if the series had times."""
+    series: Values | None = field(default=None, repr=False)
+    series_time: Time = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.start)
@@ -102,7 +117,14 @@ class Discords(Result):
         return frame({name: getattr(self, name) for name in names})
 
     def plot(self, ax: Axes | None = None, **style: Any) -> Axes:
-        """Draws the profile with matplotlib, and marks each discord on it."""
+        """Marks each discord with matplotlib: on the profile, or else on the series."""
+        if self.profile is None:
+            assert self.series is not None
+            ax = _plot_series(ax, self.series, self.series_time)
+            _highlight(
+                ax, self.series, self.series_time, self.start, self.window, {"color": "C3", **style}
+            )
+            return ax
         ax = self.profile.plot(ax, linewidth=0.8)
         x = x_axis(self.profile.time, len(self.profile.distance))
         ax.plot(x[self.start], self.distance, "v", **{"color": "C3", **style})
@@ -149,10 +171,15 @@ def motifs(
         as_optional_float(radius, "radius"),
         job(device, threads, progress),
     )
+    return as_motifs(found, profile.window, own)
+
+
+def as_motifs(found: list[dict[str, Any]], window: int, own: Ordered) -> Motifs:
+    """From those of the values with gaps."""
     for fields in found:
         fields["start"] = own.positions(fields["start"])
     each = [Motif(**fields, time=times_at(own.time, fields["start"])) for fields in found]
-    return Motifs(each, profile.window, own.values, own.time)
+    return Motifs(each, window, own.values, own.time)
 
 
 def discords(profile: MatrixProfile, *, top: int = 3) -> Discords:

@@ -24,7 +24,7 @@ foreach(program channels rows suspects sweep)
 endforeach()
 
 # GCC vectorises a choice between two numbers only without traps.
-set(vectorised channels correlate diagonals direct select sweep tally_sweep warp)
+set(vectorised channels core_basis core_search correlate diagonals direct row_scan select sweep tally_sweep warp)
 list(TRANSFORM vectorised REPLACE ".+" "cpu/join/\\0.cpp")
 set_source_files_properties(${vectorised} PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 # The simd pragmas need no OpenMP library.

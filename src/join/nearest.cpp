@@ -126,6 +126,11 @@ std::optional<Nearest> Nearest::restore(const Direction& direction,
   return nearest;
 }
 
+std::pair<double, std::int64_t> Nearest::winner(std::int64_t i) const {
+  const std::int64_t j = found(i).front().slot >= 0 ? found(i).front().slot : seeds(i).front();
+  return {j < 0 ? HUGE_VAL : direction_.distance(i, j), j};
+}
+
 // Keys are rounded, so each winner is measured once more.
 void Nearest::write(std::vector<double>& distance, std::vector<std::int64_t>& index,
                     bool is_final) const {

@@ -30,6 +30,9 @@ class Nearest : public Neighbors {
     return std::span(seeds_).subspan(i * direction_.join.k, direction_.join.k);
   }
 
+  /// With one neighbor a window, the distance and slot that `write` would give for a slot.
+  [[nodiscard]] std::pair<double, std::int64_t> winner(std::int64_t i) const;
+
   /// The caller's distances and positions. Unless `is_final`, a distance may come from that of the
   /// window before, which is far quicker with a long window.
   void write(std::vector<double>& distance, std::vector<std::int64_t>& index, bool is_final) const;

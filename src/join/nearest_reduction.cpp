@@ -6,11 +6,15 @@
 #include <utility>
 
 #include "backend/driver.hpp"
+#include "backend/join/costs.hpp"
+#include "core/operation.hpp"
 #include "join/grades.hpp"
+#include "join/indexed_profile.hpp"
 #include "join/nearest.hpp"
 #include "join/seed.hpp"
 #include "join/spikes.hpp"
 #include "runtime/arena.hpp"
+#include "runtime/parallel.hpp"
 
 namespace kalta::join {
 namespace {
@@ -106,13 +110,13 @@ void merge_left_and_right(MatrixProfile& profile) {
 
 class NearestReduction final : public Reduction {
  public:
-  explicit NearestReduction(Join& join) : join_(join), parts_(split_at_spikes(join)) {}
+  explicit NearestReduction(Join& join) : join_(join) {}
 
   [[nodiscard]] Demands demands() const override { return {.k = join_.k}; }
   [[nodiscard]] std::vector<std::int64_t> identity() const override { return {}; }
 
   void start(const Execution& on_host, runtime::Monitor& monitor) override {
-    for (std::size_t d = 0; d < join_.directions; ++d) {
+    for (std::size_t d = nearest_.size(); d < join_.directions; ++d) {
       const Direction direction = join_.direction(d);
       nearest_.emplace_back(direction,
                             seed(direction, guess_diagonals(direction, on_host), monitor));
@@ -135,7 +139,14 @@ class NearestReduction final : public Reduction {
     return words.empty();
   }
 
+  void take_shortcut(const Shortcut& shortcut) override {
+    if (join_.k == 1 && join_.directions == 1) search_by_index(join_, nearest(), shortcut);
+  }
+
+  Nearest& nearest() { return nearest_.front(); }
+
   Reach grade(Reach tallest) override {
+    parts_ = split_at_spikes(join_);
     if (parts_.empty()) return grade_windows(join_, nearest_, join_.series, {}, tallest);
     return grade_windows(join_, nearest_, parts_.calm, parts_.spiked, tallest);
   }
@@ -168,7 +179,49 @@ class NearestReduction final : public Reduction {
   std::vector<Nearest> nearest_;
 };
 
+// Where "auto" has a GPU, pruning gets no longer than the whole profile would take there. Only a
+// long job is worth starting a driver to find out.
+double pruning_budget(const Request& request, const Execution& execution, double share) {
+  constexpr double long_seconds = 2;
+  const double a_second = 1e9 * runtime::thread_count();
+  const double budget = share * swept_pair_cost * request.cells();
+  const backend::JobCost cost = cost_of(request.cells());
+  if (budget < long_seconds * a_second ||
+      backend::choose_device(execution.device, cost).backend() == Backend::cpu)
+    return budget;
+  return std::min(budget, std::max(cost.gpu_seconds, long_seconds) * a_second);
+}
+
 }  // namespace
+
+std::optional<MatrixProfile> prune_or_find_nearest(const Request& request,
+                                                   const Execution& execution, const Tuning& tuning,
+                                                   double share, const Pruner& pruner) {
+  if (!detail::is_cpu_or_auto(execution.device) || execution.device.members().size() > 1 ||
+      tuning.pruning == Screening::never)
+    return find_nearest(request, execution, tuning).profile;
+  request.validate();
+  runtime::Monitor monitor(request.operation, execution, 1);
+  std::optional<Outcome> outcome;
+  runtime::run_in_arena(execution.device, execution.threads, [&] {
+    Join join = prepare_join(request);
+    NearestReduction reduction(join);
+    reduction.start({execution.device.is_auto() ? "cpu" : execution.device, execution.threads},
+                    monitor);
+    {
+      PrunedSearch search(join.direction(0), reduction.nearest(),
+                          tuning.pruning == Screening::always
+                              ? HUGE_VAL
+                              : pruning_budget(request, execution, share));
+      if (pruner(search, monitor)) return;
+    }
+    outcome.emplace().report = run(request, join, reduction, execution, tuning, monitor);
+    reduction.write(request, *outcome);
+  });
+  monitor.finish();
+  if (!outcome) return std::nullopt;
+  return std::move(outcome->profile);
+}
 
 Outcome find_nearest(const Request& request, const Execution& execution, const Tuning& tuning) {
   request.validate();

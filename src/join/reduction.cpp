@@ -53,24 +53,39 @@ Report run(const Request& request, const Join& join, Reduction& reduction,
   backend::run_on_chosen(execution, cost_of(cells, demands), [&](const Execution& placed) {
     std::vector<DeviceShare> shares =
         plan_shares(request.operation, join, demands, cells, placed, tuning);
+    const Device& first = shares.front().device;
     if (!tiles) {
       if (const std::optional<CheckpointFile> file = checkpoint.resume()) {
         tiles = resume(*file, checkpoint, join, reduction, monitor);
         monitor.advance(std::max(1 - cells_of(*tiles) / cells, 0.0));
       } else {
-        const Device& first = shares.front().device;
         reduction.start({first.backend() == Backend::cpu ? first : "cpu", execution.threads},
                         monitor);
         tiles = budget ? tiles_for_budget(join, shares, *budget) : all;
       }
     }
-    const Reach reach = reduction.grade(shares.front().settings.reach);
-    for (DeviceShare& share : shares) share.settings.reach = reach;
-
     const double began = monitor.elapsed_seconds();
-    report = search_tiles({shares, tuning, execution, cells,
-                           budget ? std::optional(*budget - began) : std::nullopt, checkpoint},
-                          reduction, *tiles, monitor);
+    if (shares.size() == 1 && first.backend() == Backend::cpu && !budget && !tiles->empty()) {
+      const auto snapshot = [&](CheckpointFile& file) {
+        std::ranges::transform(*tiles, std::back_inserter(file.tiles), stored_tile);
+        file.words = reduction.save();
+      };
+      try {
+        reduction.take_shortcut(
+            {*tiles, [&] { checkpoint.save_if_due(snapshot); }, tuning, monitor});
+      } catch (...) {
+        checkpoint.save(snapshot);
+        throw;
+      }
+    }
+    if (!tiles->empty()) {
+      const Reach reach = reduction.grade(shares.front().settings.reach);
+      for (DeviceShare& share : shares) share.settings.reach = reach;
+    }
+    report = search_tiles(
+        {shares, tuning, execution, cells,
+         budget ? std::optional(*budget - monitor.elapsed_seconds()) : std::nullopt, checkpoint},
+        reduction, *tiles, monitor);
     report.search_seconds = monitor.elapsed_seconds() - began;
   });
   report.completed = tiles->empty() ? 1 : std::max(1 - cells_of(*tiles) / cells, 0.0);

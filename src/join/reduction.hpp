@@ -4,6 +4,7 @@
 // from `run`.
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <shared_mutex>
 #include <span>
@@ -29,6 +30,15 @@ class TileWorker {
   virtual void commit(const Tile& /*tile*/) {}
 };
 
+/// What a reduction has for a way of its own through the pairs, on the CPU.
+struct Shortcut {
+  /// Those left. It replaces them as it goes, and then calls `save_if_due`.
+  std::vector<Tile>& tiles;
+  std::function<void()> save_if_due;
+  const Tuning& tuning;
+  runtime::Monitor& monitor;
+};
+
 class Reduction {
  public:
   virtual ~Reduction() = default;
@@ -45,6 +55,8 @@ class Reduction {
   /// In place of `start`. Returns false if the words cannot be those of this job.
   [[nodiscard]] virtual bool restore(std::span<const std::int64_t> words,
                                      runtime::Monitor& monitor) = 0;
+
+  virtual void take_shortcut(const Shortcut& /*shortcut*/) {}
 
   /// Grades the windows, and returns the reach that the grades hold for.
   virtual Reach grade(Reach tallest) { return tallest; }

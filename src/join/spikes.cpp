@@ -45,7 +45,7 @@ void split(const Windows& whole, const std::vector<std::int64_t>& spikes, const 
   Windows& calm = parts.calm.emplace_back(whole);
   Windows& spiked = parts.spiked.emplace_back(whole);
   for (const std::int64_t spike : spikes) calm.value[spike] = calm.value[spike - 1];
-  summarise(calm, metric.window);
+  summarise(calm.value, metric.window, calm.mean, calm.norm);
   auto next = spikes.begin();
   for (std::int64_t i = 0; i < whole.size(); ++i) {
     while (next != spikes.end() && *next < i) ++next;

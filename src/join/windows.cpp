@@ -43,11 +43,11 @@ bool make_gaps_of_constants(Windows& windows) {
 
 }  // namespace
 
-void summarise(Windows& windows, std::int64_t window) {
+void summarise(std::span<const double> values, std::int64_t window, std::span<double> means,
+               std::span<double> norms) {
   const std::int64_t piece = window * (1 + (1 << 14) / window);
-  runtime::for_each_piece(windows.size(), piece, [&](std::int64_t begin, std::int64_t end) {
-    RollingMoments(window).fill(&windows.value[begin], end - begin, &windows.mean[begin],
-                                &windows.norm[begin]);
+  runtime::for_each_piece(std::ssize(means), piece, [&](std::int64_t begin, std::int64_t end) {
+    RollingMoments(window).fill(&values[begin], end - begin, &means[begin], &norms[begin]);
   });
 }
 
@@ -100,7 +100,7 @@ Join prepare_join(const Request& request, Gaps gaps) {
           "fill the gaps or use a shorter window",
           name, window);
     }
-    summarise(windows, window);
+    summarise(windows.value, window, windows.mean, windows.norm);
     if (request.options.skip_constant && !make_gaps_of_constants(windows) &&
         gaps == Gaps::not_everywhere) {
       operation.refuse(

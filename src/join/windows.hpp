@@ -108,7 +108,8 @@ enum class Gaps {
 Join prepare_join(const Request& request, Gaps gaps = Gaps::not_everywhere);
 
 /// Sets the means and norms from the values.
-void summarise(Windows& windows, std::int64_t window);
+void summarise(std::span<const double> values, std::int64_t window, std::span<double> means,
+               std::span<double> norms);
 
 /// For normalised distance. A constant window borrows the norm before it, which gives its
 /// thresholds a scale.

@@ -17,6 +17,8 @@ class Occurrences {
   /// Makes these windows no motif's.
   void withhold(std::int64_t first, std::int64_t last) { vacancies_.take(first, last); }
 
+  [[nodiscard]] bool is_free(std::int64_t position) const { return vacancies_.is_free(position); }
+
   /// The window with the nearest neighbor, of those where both are free, or -1.
   [[nodiscard]] std::int64_t closest_free_pair(const MatrixProfile& profile) const;
 

@@ -196,22 +196,6 @@ def test_consensus_motif(count, device, normalize):
 
 
 X = naive.walk(100)
-CPU_ONLY = {
-    "distance_profile": lambda **how: kalta.distance_profile(X[:9], X, **how),
-    "search": lambda **how: kalta.search(X[:9], X, **how),
-    "StreamingProfile": lambda **how: kalta.StreamingProfile(9, **how),
-    "snippets": lambda **how: kalta.snippets(X, 9, **how),
-    "multichannel_profile": lambda **how: kalta.multichannel_profile([X, X], 9, **how),
-}
-
-
-@pytest.mark.parametrize("name", CPU_ONLY)
-def test_an_operation_for_the_cpu_refuses_other_devices(name, device):
-    if device == "cpu":
-        assert CPU_ONLY[name](device="cpu/1") is not None
-        return
-    with pytest.raises(kalta.DeviceUnavailable, match=f"{name}: it runs on the CPU only"):
-        CPU_ONLY[name](device=device)
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,8 @@ struct Tuning {
   /// For float64 sweeps.
   bool tensor_cores = true;
   Screening screening = Screening::where_it_pays;
+  /// For the CPU's ways of avoiding most pairs.
+  Screening pruning = Screening::where_it_pays;
   double most_tile_cells = std::numeric_limits<double>::infinity();
 };
 

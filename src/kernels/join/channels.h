@@ -38,6 +38,7 @@ struct LevelLimit {
 /// Round numbers, at which ties are common, lie in the middle of a key's range.
 KALTA_FN u64 coarse_key(struct Metric metric, struct ChannelRule rule, double mean) {
   const double distance = max(mean, 0.0);
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is not negative, and any fixed rule serves.
   return metric.normalize ? (u64)(i64)(distance * rule.key_scale + 0.5)
                           : (as_ulong(distance) + (1UL << 30)) >> 31;
 }

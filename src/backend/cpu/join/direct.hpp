@@ -34,4 +34,28 @@ void seed_diagonal(const kernels::Metric& metric, const kernels::Side& a, const 
                    std::int64_t diagonal, std::int64_t begin, std::int64_t end,
                    join::NeighborLists& seeds, double close_enough);
 
+/// The most that a window's result can be, if it has a neighbor at `distance`: a seed stays that is
+/// up to `close_enough` further, or for plain distance a share of it.
+inline float final_bound(const kernels::Metric& metric, double distance, double close_enough) {
+  const double bound = metric.normalize ? (distance + close_enough + 0x1p-39) * (1 + 0x1p-23)
+                                        : distance * (1 + 1e-6);
+  return bound < 1e38 ? static_cast<float>(bound + 1e-37) : HUGE_VALF;
+}
+
+struct BoundedDiagonal {
+  kernels::Metric metric;
+  kernels::Side rows;
+  kernels::Side columns;
+  std::int64_t diagonal;
+  double close_enough;
+  /// A final_bound for each window; the columns' may be null. Threads may share them, as a lost
+  /// update leaves a bound that holds.
+  float* row_bounds;
+  float* column_bounds;
+};
+
+/// Lowers the bounds by the pairs of these rows. Returns the rows from the first to the last at
+/// which one fell.
+join::Range lower_bounds(const BoundedDiagonal& diagonal, join::Range rows);
+
 }  // namespace kalta::cpu
