@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import math
 import os
-import pickle
 import statistics
 import subprocess
 import sys
@@ -22,7 +21,7 @@ from series import series
 from table import Table, add_chart_option, times
 
 import kalta
-from kalta._cluster import Join, Tile, block_size
+from kalta._cluster_join import Join, block_size, square_side
 from kalta._profile import _options
 
 WINDOW = 256
@@ -61,10 +60,10 @@ def reading(rows: int = 3_000_000) -> None:
     table.add(f"{rows:,} rows of an ISO time and a value", megabytes, seconds, megabytes / seconds)
 
 
-def local_cluster(length: int, workers: int) -> float:
+def local_cluster(kind: str, length: int, workers: int) -> float:
     """Return the cells that one worker searches in a second, with all of Dask's costs."""
-    values = series("walk", length)
-    table = Table(f"Self-join of {length:,} points", "Seconds", "Billion cells a second")
+    values = series(kind, length)
+    table = Table(f"Self-join of {length:,} points, {kind}", "Seconds", "Billion cells a second")
 
     def timed(label: str, client: Client | None) -> tuple[float, kalta.MatrixProfile]:
         kalta.matrix_profile(values[:40_000], WINDOW, device="cpu", client=client)
@@ -77,25 +76,16 @@ def local_cluster(length: int, workers: int) -> float:
         return seconds, found
 
     _, expected = timed(f"One process, {workers} threads", None)
-    with Client(n_workers=workers, threads_per_worker=1, dashboard_address=None) as client:
+    options = {"n_workers": workers, "threads_per_worker": 1, "dashboard_address": None}
+    with Client(host="127.0.0.1", **options) as client:
         seconds, found = timed(f"Dask, {workers} worker processes", client)
     np.testing.assert_allclose(found.distance, expected.distance, atol=1e-6, rtol=0)
     return length**2 / 2 / seconds / workers
 
 
-def tile_bytes(block: int) -> tuple[int, float]:
-    """Return the size of a tile's pickled task, and of its answer as scaled from a small tile's."""
-    join, small = Join(series("walk", 2 * block + WINDOW), None, WINDOW, OPTIONS), 20_000
-    task, small_task = (
-        join.task(Tile(range(size), range(size, 2 * size), is_diagonal=False), "cpu", 0)
-        for size in (block, small)
-    )
-    return len(pickle.dumps(task)), len(pickle.dumps(small_task())) * block / small
-
-
 def projection(core_rate: float, gpu_rate: float) -> None:
     table = Table(
-        "A billion points on", "Tiles", "MB out a tile", "MB back", "TB in all", "Projected hours"
+        "A billion points on", "Tiles", "GB from the client", "GB to it", "Projected hours"
     )
     join = Join(np.broadcast_to(0.0, BILLION), None, WINDOW, OPTIONS)
     for workers, kind, rate in (
@@ -104,16 +94,11 @@ def projection(core_rate: float, gpu_rate: float) -> None:
         (64, "GPUs", gpu_rate),
     ):
         blocks = math.ceil(BILLION / block_size(join, workers, partial(bool, kind == "GPUs")))
-        tiles, (out, back) = blocks * (blocks + 1) // 2, tile_bytes(BILLION // blocks)
+        # Each row of squares sends back 16 bytes for every window.
+        back = 16 * BILLION * math.ceil(blocks / square_side(workers))
         hours = BILLION**2 / 2 / rate / workers / 3600
-        table.add(
-            f"{workers:,} {kind}",
-            f"{tiles:,}",
-            out / 1e6,
-            back / 1e6,
-            tiles * (out + back) / 1e12,
-            hours,
-        )
+        tiles = f"{blocks * (blocks + 1) // 2:,}"
+        table.add(f"{workers:,} {kind}", tiles, 8 * BILLION / 1e9, back / 1e9, hours)
 
 
 def main() -> None:
@@ -128,7 +113,9 @@ def main() -> None:
     print()
     reading()
     print()
-    core_rate = local_cluster(arguments.length, arguments.workers)
+    local_cluster("walk", arguments.length, arguments.workers)
+    print()
+    core_rate = local_cluster("noise", arguments.length, arguments.workers)
     print()
     projection(core_rate, arguments.gpu_rate)
 

@@ -1,12 +1,7 @@
 kalta_require(CLI11 libcli11-dev CONFIG)
-kalta_require(nlohmann_json nlohmann-json3-dev CONFIG)
 
-add_executable(kalta_cli columns.cpp command.cpp compute.cpp input.cpp
-                         inspection.cpp interrupt.cpp json.cpp main.cpp output.cpp progress_bar.cpp
-                         scan/csv.cpp scan/report.cpp scan/text.cpp scan/trace.cpp window_option.cpp)
-kalta_embed(report_page scan/report.html)
-kalta_embed(report_script scan/report.js)
-kalta_embed(report_style scan/report.css)
+add_executable(kalta_cli columns.cpp command.cpp compute.cpp input.cpp inspection.cpp interrupt.cpp
+                         json.cpp main.cpp output.cpp progress_bar.cpp window_option.cpp)
 set_target_properties(kalta_cli PROPERTIES OUTPUT_NAME kalta)
 target_link_libraries(kalta_cli PRIVATE kalta::kalta CLI11::CLI11 fmt::fmt
                                         nlohmann_json::nlohmann_json)
@@ -26,8 +21,7 @@ target_link_libraries(kalta_cli PRIVATE PkgConfig::httplib simdjson::simdjson Th
 target_link_options(kalta_cli PRIVATE LINKER:--disable-new-dtags)
 
 # Each file in commands/ registers one command.
-file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp services/*.cpp watch/*.cpp)
+file(GLOB commands CONFIGURE_DEPENDS */*.cpp)
 target_sources(kalta_cli PRIVATE ${commands})
 kalta_compile_by_folder(kalta_cli)
-target_include_directories(kalta_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}
-                                             ${PROJECT_BINARY_DIR}/generated)
+target_include_directories(kalta_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -67,6 +67,20 @@ void Arguments::flag(const std::string& names, bool& target, const std::string& 
   app_.add_flag(names, target, help);
 }
 
+std::function<Arguments::Given()> Arguments::recorder() const {
+  return [options = app_.get_options()] {
+    Given given;
+    for (const CLI::Option* option : options) {
+      if (option->get_lnames().empty()) continue;
+      const bool is_flag = option->get_expected_min() == 0;
+      for (const std::string& value : option->results())
+        given.emplace_back("--" + option->get_lnames()[0],
+                           is_flag ? std::nullopt : std::optional(value));
+    }
+    return given;
+  };
+}
+
 Registration::Registration(const std::string& name, const std::string& summary,
                            std::unique_ptr<Command> command) {
   registry()[name] = {summary, std::move(command)};

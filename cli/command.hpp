@@ -57,6 +57,11 @@ class Arguments {
 
   void flag(const std::string& names, bool& target, const std::string& help);
 
+  /// Options by their long names, with their values.
+  using Given = std::vector<std::pair<std::string, std::optional<std::string>>>;
+  /// During the run, it tells which of the options declared before it were given.
+  [[nodiscard]] std::function<Given()> recorder() const;
+
   /// Converts the text of the option `name`, or throws InvalidArgument.
   static void parse(const std::string& /*name*/, const std::string& text, std::string& target) {
     target = text;

@@ -37,6 +37,12 @@ std::size_t main_column(const Table& table) {
   return named == table.columns.end() ? 0 : named - table.columns.begin();
 }
 
+const ReadOptions& with_one_column(const ReadOptions& options) {
+  if (options.columns.size() > 1)
+    throw InvalidArgument("--column is given more than once; this command takes one column");
+  return options;
+}
+
 }  // namespace
 
 void InputOptions::declare_layout(Arguments& arguments) {
@@ -93,11 +99,22 @@ Table read_files(const std::vector<std::string>& paths, const ReadOptions& optio
                     execution);
 }
 
+std::string title_of(const std::vector<std::string>& paths) {
+  const std::string first =
+      paths.front() == "-"
+          ? "Standard input"
+          : std::filesystem::weakly_canonical(std::filesystem::absolute(paths.front()))
+                .filename()
+                .string();
+  return paths.size() == 1 ? first : fmt::format("{} and {} more", first, paths.size() - 1);
+}
+
 OneColumn::OneColumn(const std::vector<std::string>& paths, const ReadOptions& options,
-                     const Execution& execution) {
-  if (options.columns.size() > 1) {
-    throw InvalidArgument("--column is given more than once; this command takes one column");
-  }
+                     const Execution& execution)
+    : Readings(paths, with_one_column(options), execution) {}
+
+Readings::Readings(const std::vector<std::string>& paths, const ReadOptions& options,
+                   const Execution& execution) {
   table = read_files(paths, options, execution);
   std::vector<std::string> merged_ids;
   if (!options.read_times && options.id_column.empty() && paths.size() == 1)
@@ -111,14 +128,14 @@ OneColumn::OneColumn(const std::vector<std::string>& paths, const ReadOptions& o
     table.notes.push_back(fmt::format("The rows of {} ids, such as '{}', were taken as one series.",
                                       merged_ids.size(), merged_ids.front()));
   }
-  if (table.columns.size() == 1) return;
+  if (table.columns.size() == 1 || !options.columns.empty()) return;
   table.notes.push_back(
       fmt::format("Used column '{}', one of {} with readings; --column picks another.",
                   table.columns[column].name, table.columns.size()));
   table.columns = {Column(table.columns[column])};
 }
 
-void OneColumn::keep_first_series() {
+void Readings::keep_first_series() {
   if (series.size() == 1) return;
   table.notes.push_back(fmt::format(
       "Used the id '{}', one of {}, and positions count its rows alone; --id picks another.",
@@ -126,7 +143,7 @@ void OneColumn::keep_first_series() {
   series.resize(1);
 }
 
-std::vector<std::string> OneColumn::notes() const {
+std::vector<std::string> Readings::notes() const {
   std::vector<std::string> all = table.notes;
   for (std::string& note : notes_of(series, table)) all.push_back(std::move(note));
   return all;

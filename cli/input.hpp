@@ -39,23 +39,33 @@ class InputOptions {
 Table read_files(const std::vector<std::string>& paths, const ReadOptions& options,
                  const Execution& execution);
 
-/// One column of readings: the one asked for, the one named "value", or the first.
-struct OneColumn {
-  OneColumn(const std::vector<std::string>& paths, const ReadOptions& options,
-            const Execution& execution);
+/// The files as a heading.
+std::string title_of(const std::vector<std::string>& paths);
+
+/// The columns that were asked for, or else the one named "value", or the first.
+struct Readings {
+  Readings(const std::vector<std::string>& paths, const ReadOptions& options,
+           const Execution& execution);
 
   /// Keeps the first series alone, if there are several.
   void keep_first_series();
-  /// The values of the first series, with a gap in each hole.
-  [[nodiscard]] Column values() const {
-    return series.front().values_with_gaps(table.columns.front());
-  }
   /// Those of the table and of its times.
   [[nodiscard]] std::vector<std::string> notes() const;
 
   Table table;
-  /// One for each id that has the column.
+  /// One for each id that has the first column.
   std::vector<TimeOrder> series;
+};
+
+struct OneColumn : Readings {
+  /// Throws InvalidArgument if several are asked for.
+  OneColumn(const std::vector<std::string>& paths, const ReadOptions& options,
+            const Execution& execution);
+
+  /// The values of the first series, with a gap in each hole.
+  [[nodiscard]] Column values() const {
+    return series.front().values_with_gaps(table.columns.front());
+  }
 };
 
 /// The first series of a second file, in which `own` seeks its neighbors. It adds its notes.

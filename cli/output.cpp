@@ -110,6 +110,19 @@ void refuse_to_overwrite(const std::vector<std::string>& inputs, const std::stri
   }
 }
 
+void check_side_output(const std::string& option, const std::optional<std::string>& path,
+                       const std::vector<std::string>& inputs, const std::string& other_option,
+                       const std::optional<std::string>& other_output) {
+  if (!path) return;
+  if (path == "-") throw InvalidArgument(option + " is standard output; use a file name");
+  refuse_to_overwrite(inputs, *path);
+  const auto place_of = [](const std::string& name) {
+    return name.empty() ? "" : std::filesystem::weakly_canonical(std::filesystem::absolute(name));
+  };
+  if (other_output && place_of(*path) == place_of(*other_output))
+    throw InvalidArgument(option + " and " + other_option + " name the same file; use two");
+}
+
 void print(std::string_view text) {
   Output output("-");
   output.write(text);

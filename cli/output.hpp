@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,6 +40,12 @@ class Output {
 /// Throws InvalidArgument if the output is one of the inputs, which may be folders or standard
 /// input.
 void refuse_to_overwrite(const std::vector<std::string>& inputs, const std::string& output);
+
+/// Throws InvalidArgument if an option for a further output names standard output, an input or
+/// `other_output`.
+void check_side_output(const std::string& option, const std::optional<std::string>& path,
+                       const std::vector<std::string>& inputs, const std::string& other_option,
+                       const std::optional<std::string>& other_output);
 
 /// Writes to standard output, and throws if that fails.
 void print(std::string_view text);

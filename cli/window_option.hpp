@@ -26,6 +26,10 @@ class WindowOption {
     if (text_) parse(*text_, samples, duration);
   }
 
+  /// The same for any text.
+  static void parse(const std::string& text, std::optional<std::int64_t>& samples,
+                    std::optional<std::chrono::duration<double>>& duration);
+
   /// The one that was given, in rows of a series.
   [[nodiscard]] std::int64_t rows_in(const TimeOrder& order, const Timeline& times) const {
     return rows_of(text_.value_or(""), order, times);
@@ -36,8 +40,6 @@ class WindowOption {
                                                    const Timeline& times) const;
 
  private:
-  static void parse(const std::string& text, std::optional<std::int64_t>& samples,
-                    std::optional<std::chrono::duration<double>>& duration);
   static std::int64_t rows_of(const std::string& text, const TimeOrder& order,
                               const Timeline& times);
 

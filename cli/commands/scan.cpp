@@ -1,12 +1,12 @@
 #include "kalta/scan.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "command.hpp"
 #include "compute.hpp"
 #include "input.hpp"
+#include "kalta/report.hpp"
+#include "kalta/selection.hpp"
 #include "output.hpp"
 #include "scan/formats.hpp"
 #include "services/prometheus.hpp"
@@ -14,10 +14,6 @@
 
 namespace kalta::cli {
 namespace {
-
-std::filesystem::path place_of(const std::string& path) {
-  return path.empty() ? "" : std::filesystem::weakly_canonical(std::filesystem::absolute(path));
-}
 
 class ScanCommand : public Command {
  public:
@@ -28,6 +24,8 @@ class ScanCommand : public Command {
     arguments.option("--motifs", "K", options_.motifs, "The most motifs to list (default: 3)");
     arguments.option("--baseline", "PATH", baseline_path_,
                      "Good data: learn what is normal from it, and list only what is not");
+    arguments.option("--normal", "FROM..TO", normal_,
+                     "The same for times or rows of FILE that are known to be good");
     arguments.option("--false-alarm-rate", "P", options_.false_alarm_rate,
                      "The chance, at most, that normal data is called unusual (default: 0.05)");
     arguments.flag("--fail-on-anomaly", fail_on_anomaly_,
@@ -64,16 +62,22 @@ class ScanCommand : public Command {
     std::optional<Table> baseline;
     reading.from = reading.to = std::nullopt;
     if (baseline_path_) baseline = read_table(*baseline_path_, reading, execution);
+    if (normal_)
+      baseline = take_rows(table, rows_in_range(table, *normal_, "--normal", reading.date_order));
     const ScanResult result =
         baseline ? scan(table, *baseline, options_, execution) : scan(table, options_, execution);
 
     const Findings findings{result, table, baseline ? *baseline : table};
-    if (report) report->write(as_html(findings, title()));
+    const Table* good = baseline ? &*baseline : nullptr;
+    if (report) {
+      const std::string title = paths_.empty() ? prometheus_.query.value_or("") : title_of(paths_);
+      report->write(Report(table, time_orders(table, options_.by_id), title).page(result, good));
+    }
     if (scores) write_scores(findings, *scores);
     if (report) report->commit();
     if (scores) scores->commit();
     is_unusual_ = result.verdict == Verdict::unusual;
-    print(json_ ? as_json(findings) : csv_ ? as_csv(findings) : as_text(findings));
+    print(json_ ? to_json(result, table, good) : csv_ ? as_csv(findings) : as_text(findings));
     if (json_) return;
     if (csv_) print_message("verdict", result.summary);
     for (const std::string& note : result.notes) print_message("note", note);
@@ -82,13 +86,6 @@ class ScanCommand : public Command {
   [[nodiscard]] int status() const override { return fail_on_anomaly_ && is_unusual_ ? 3 : 0; }
 
  private:
-  [[nodiscard]] std::string title() const {
-    if (paths_.empty()) return *prometheus_.query;
-    const std::string first =
-        paths_.front() == "-" ? "Standard input" : place_of(paths_.front()).filename().string();
-    return paths_.size() == 1 ? first : fmt::format("{} and {} more", first, paths_.size() - 1);
-  }
-
   void check_combination() const {
     if (prometheus_.is_given() != paths_.empty())
       throw InvalidArgument(
@@ -99,22 +96,17 @@ class ScanCommand : public Command {
       throw InvalidArgument(
           "FILE and --baseline are both standard input; give a file for one of them");
     }
-    check_output("--report", report_path_);
-    check_output("--scores", scores_path_);
-    if (report_path_ && scores_path_ && place_of(*report_path_) == place_of(*scores_path_)) {
-      throw InvalidArgument("--report and --scores name the same file; use two");
-    }
-  }
-
-  void check_output(const std::string& option, const std::optional<std::string>& path) const {
-    if (!path) return;
-    if (path == "-") throw InvalidArgument(option + " is standard output; use a file name");
-    refuse_to_overwrite(paths_, *path);
-    if (baseline_path_) refuse_to_overwrite({*baseline_path_}, *path);
+    if (baseline_path_ && normal_)
+      throw InvalidArgument("both --baseline and --normal are given; use one");
+    std::vector<std::string> inputs = paths_;
+    if (baseline_path_) inputs.push_back(*baseline_path_);
+    check_side_output("--report", report_path_, inputs, "--scores", scores_path_);
+    check_side_output("--scores", scores_path_, inputs, "--report", report_path_);
   }
 
   std::vector<std::string> paths_;
   std::optional<std::string> baseline_path_;
+  std::optional<std::string> normal_;
   std::optional<std::string> report_path_;
   std::optional<std::string> scores_path_;
   ScanOptions options_;

@@ -93,6 +93,12 @@ class WatchCommand : public Command {
                                  .decimal = reading.decimal,
                                  .date_order = reading.date_order};
       options_.pattern = read_noting(*pattern_path_, spelling, "pattern", execution);
+      for (Column& column : options_.pattern->columns) {
+        // That is how a name that looks like a formula was saved.
+        if (column.name.starts_with('\'') &&
+            csv_cell(column.name.substr(1)) == csv_cell(column.name))
+          column.name.erase(0, 1);
+      }
     }
     reading.all_readings = true;
     return baseline_path_ ? Watch(read_noting(*baseline_path_, reading, "baseline", execution),

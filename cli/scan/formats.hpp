@@ -22,14 +22,10 @@ struct Findings {
 
 /// For people. It leaves out the notes.
 std::string as_text(const Findings& findings);
-/// For programs, with the notes.
-std::string as_json(const Findings& findings);
 /// The anomalies alone, for a spreadsheet.
 std::string as_csv(const Findings& findings);
 /// Each row's number, time, id and score, as CSV. A row that was not examined has an empty score.
 void write_scores(const Findings& findings, Output& output);
-/// One page that needs no other file.
-std::string as_html(const Findings& findings, std::string_view title);
 
 /// One line.
 std::string as_json(const WatchEvent& event);

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "columns.hpp"
+#include "kalta/time_order.hpp"
 #include "output.hpp"
 #include "scan/formats.hpp"
-#include "scan/trace.hpp"
 
 namespace kalta::cli {
 namespace {
@@ -71,10 +71,7 @@ std::string span_of(const Stretch& rows) {
 class TextView {
  public:
   explicit TextView(const Findings& findings)
-      : findings_(findings),
-        result_(findings.result),
-        times_(findings.table.times),
-        traces_(findings.table, result_.channels) {}
+      : findings_(findings), result_(findings.result), times_(findings.table.times) {}
 
   [[nodiscard]] std::string heading() const {
     std::string text = result_.channels.size() == 1
@@ -118,7 +115,7 @@ class TextView {
                       fmt::format("{:.3f}", motif.correlation),
                       motif.p_value ? fmt::format("{:.2g}", *motif.p_value) : "",
                       name_of(motif.channel), time_of(times_, first.earliest), span_of(first),
-                      sparkline(traces_[motif.channel].values(first)),
+                      sparkline(values_of(motif.channel, first)),
                       motif.p_value > 0.1 ? "noise like this series repeats as well" : ""});
     }
     return "\nMotifs, the best first\n" + aligned(rows);
@@ -136,6 +133,22 @@ class TextView {
   }
 
  private:
+  /// In the order of time, with up to `rim` more on either side.
+  std::vector<double> values_of(std::int64_t channel, const Stretch& rows, std::int64_t rim = 0) {
+    const Channel& own = result_.channels[channel];
+    if (series_.empty()) series_ = time_orders(findings_.table, own.id.has_value());
+    const TimeOrder& order = series_[own.id.value_or(0)];
+    const auto position_of = [&](std::int64_t row) -> std::int64_t {
+      return order.rows.empty() ? row : std::ranges::find(order.rows, row) - order.rows.begin();
+    };
+    const auto [first, last] = std::minmax({position_of(rows.earliest), position_of(rows.latest)});
+    TimeOrder part;
+    for (auto i = std::max<std::int64_t>(first - rim, 0); i <= std::min(last + rim, order.size - 1);
+         ++i)
+      part.rows.push_back(order.row(i));
+    return part.values(findings_.table.columns[own.column]).values.to_float64();
+  }
+
   std::string table_of(std::span<const Anomaly> anomalies, const std::string& title) {
     if (anomalies.empty()) return "";
     std::vector<Row> rows{{"#", "kind", "score", "channel", "time", "lasts", "rows", "expected",
@@ -145,13 +158,13 @@ class TextView {
       const std::string match = time_of(findings_.normal.times, anomaly.nearest.earliest);
       const Contributor& lead = anomaly.contributors.front();
       const auto [expected, observed] = told_apart(lead.expected, lead.observed);
-      rows.push_back({std::to_string(&anomaly - result_.anomalies.data() + 1),
-                      std::string(to_string(anomaly.kind)), fmt::format("{:.2f}", anomaly.score),
-                      name_of(anomaly.channel), time_of(times_, anomaly.rows.earliest),
-                      duration_of(anomaly.rows), span_of(anomaly.rows), expected, observed,
-                      sparkline(traces_[anomaly.channel].values(anomaly.rows,
-                                                                anomaly.rows.length < 12 ? 6 : 0)),
-                      match.empty() ? span_of(anomaly.nearest) : match});
+      rows.push_back(
+          {std::to_string(&anomaly - result_.anomalies.data() + 1),
+           std::string(to_string(anomaly.kind)), fmt::format("{:.2f}", anomaly.score),
+           name_of(anomaly.channel), time_of(times_, anomaly.rows.earliest),
+           duration_of(anomaly.rows), span_of(anomaly.rows), expected, observed,
+           sparkline(values_of(anomaly.channel, anomaly.rows, anomaly.rows.length < 12 ? 6 : 0)),
+           match.empty() ? span_of(anomaly.nearest) : match});
       add_other_contributors(anomaly, rows);
     }
     return fmt::format("\n{}\n{}", title, aligned(rows));
@@ -185,7 +198,8 @@ class TextView {
   const Findings& findings_;
   const ScanResult& result_;
   const Timeline& times_;
-  Traces traces_;
+  /// They are made when first wanted.
+  std::vector<TimeOrder> series_;
 };
 
 }  // namespace

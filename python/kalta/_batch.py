@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from kalta._core.features import BatchView
 from kalta._devices import DeviceLike
 from kalta._frames import is_frame
-from kalta._input import Floats, Values
+from kalta._input import Floats, Integers, Values
 from kalta._job import Progress
 from kalta._rows import as_rows, is_list_of_series
 from kalta._series import many_series, table_series
@@ -58,9 +58,19 @@ class Batch:
         # the work on them.
         array = as_rows(data, "rows", shortest=3)
         self._shape, self._is_single = array.shape, array.ndim == 1
-        rows = np.atleast_2d(array)
+        self._array = rows = np.atleast_2d(array)
         self.size = len(rows)
         self.view = BatchView(rows[0], self.size, rows.strides[0]) if self.size else BatchView([])
+
+    @property
+    def lengths(self) -> Integers:
+        if self._shape is not None:
+            return np.full(self.size, self._shape[-1])
+        return np.array([len(values) for values in self._values], np.int64)
+
+    def part(self, start: int, stop: int) -> list[Values]:
+        """Some of the series."""
+        return list((self._values if self._shape is None else self._array)[start:stop])
 
     def per_series(self, results: Floats) -> Any:
         """Drops the axis of the series if the caller passed only one."""

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import reprlib
 from collections.abc import Iterable, Mapping
+from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from kalta._batch import Batch, RowsLike, RunOptions
+from kalta._cluster import TASKS_A_THREAD, Cluster
 from kalta._core import features as core
 from kalta._devices import DeviceLike
-from kalta._input import Floats
-from kalta._job import Progress, job
+from kalta._input import Floats, Values
+from kalta._job import Progress, job, progress_callback
 from kalta._result import check_pickle_version, optional_import
 
 if TYPE_CHECKING:
@@ -20,6 +23,8 @@ if TYPE_CHECKING:
 
 Settings: TypeAlias = Mapping[str, Iterable[Mapping[str, Any]] | None]
 Features: TypeAlias = str | Iterable[str] | Settings
+
+MOST_VALUES_A_TASK = 2**23
 
 
 class FeatureTable(dict[str, Floats]):
@@ -99,6 +104,35 @@ def _compute(batch: Batch, names: list[str], run: RunOptions) -> Floats:
     return matrix
 
 
+def _compute_part(rows: list[Values], names: list[str], device: str | None, threads: int) -> Floats:
+    matrix = np.empty((len(rows), len(names)))
+    core.extract_into(matrix, core.BatchView(rows), names, job(device, threads))
+    return matrix
+
+
+def _compute_on(cluster: Cluster, batch: Batch, names: list[str], progress: Progress) -> Floats:
+    matrix, report = np.empty((batch.size, len(names))), progress_callback(progress)
+    ends = np.cumsum(batch.lengths + len(names))
+    total = int(ends[-1]) if batch.size else 0
+    tasks = max(TASKS_A_THREAD * cluster.worker_threads(), total // MOST_VALUES_A_TASK)
+    edges = np.unique(np.searchsorted(ends, np.linspace(0, total, tasks + 1), side="right"))
+    done = 0
+
+    def take(position: int, part: Floats) -> None:
+        nonlocal done
+        matrix[edges[position] : edges[position + 1]] = part
+        done += len(part)
+        if report:
+            report(done / batch.size)
+
+    calls = (
+        partial(_compute_part, batch.part(start, stop), names, cluster.device, cluster.threads)
+        for start, stop in pairwise(edges)
+    )
+    cluster.map("features", calls, take)
+    return matrix
+
+
 def extract(
     rows: RowsLike,
     features: Features = "comprehensive",
@@ -107,6 +141,7 @@ def extract(
     device: DeviceLike = None,
     threads: int | None = None,
     progress: Progress = False,
+    client: Any = None,
 ) -> FeatureTable:
     """Computes many features of each series, sharing its moments, sort and Fourier transform.
 
@@ -118,11 +153,16 @@ def extract(
     - a set: "minimal", "efficient" (all but the two template entropies) or "comprehensive";
     - a feature, such as "quantile", for all its usual parameters;
     - a column as tsfresh names it, such as "quantile__q_0.25" or "linear_trend__attr_slope".
+
+    With a Dask `client`, its workers share out the series.
     """
     names = column_names(features)
     run = RunOptions(device=device, threads=threads, progress=progress)
     batch = Batch(rows, ignore_times, trims=True)
-    return FeatureTable(names, _compute(batch, names, run), batch.labels)
+    if client is None:
+        return FeatureTable(names, _compute(batch, names, run), batch.labels)
+    matrix = _compute_on(Cluster(client, device, threads), batch, names, progress)
+    return FeatureTable(names, matrix, batch.labels)
 
 
 def extract_column(rows: RowsLike, run: RunOptions, feature: str, **parameters: Any) -> Any:

@@ -170,7 +170,7 @@ def matrix_profile(
     if client is None:
         fields = core.matrix_profile(first, window, second, options, job(device, threads, progress))
     else:
-        from kalta._cluster import Join, run_on_cluster
+        from kalta._cluster_join import Join, run_on_cluster
         from kalta._cluster_nearest import NearestJoin
 
         fields = run_on_cluster(

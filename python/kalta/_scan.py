@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from kalta._arguments import as_bool, as_float, as_int, as_optional_float
 from kalta._channels import scanned
+from kalta._cluster import Cluster
+from kalta._cluster_scan import finish_on
 from kalta._core import scan as core
 from kalta._devices import DeviceLike
+from kalta._errors import InvalidArgument
 from kalta._input import Time, Values
 from kalta._job import Progress, job
 from kalta._ordered import Window, as_window
-from kalta._result import Result, axes, frame, times_at, x_axis
+from kalta._result import Result, axes, frame, times_at
+from kalta._scan_display import Scanned, draw_findings, draw_readings, notebook_html, write_whole
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -134,6 +139,7 @@ class ScanResult(Result):
     """For each row as it was given; NaN if it has no reading that was examined."""
     ranking: list[ChannelRank] | None = field(default=None, repr=False)
     """All channels, the most unusual first."""
+    _scanned: Scanned | None = field(default=None, repr=False)
 
     def to_frame(self) -> DataFrame:
         """A pandas frame with a row for each anomaly."""
@@ -142,18 +148,37 @@ class ScanResult(Result):
         columns["nearest_start"] = [each.nearest.start for each in self.anomalies]
         return frame({**columns, "significant": [each.significant for each in self.anomalies]})
 
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Marks the anomalies and regime changes on `ax`, a plot of the series over time."""
+    def plot(self, ax: Axes | None = None, channel: str | None = None) -> Axes:
+        """Draws a channel, by default the most unusual, under its anomalies and regime changes.
+
+        If `ax` has a plot already, and no channel is named, those of all channels are marked on it.
+        """
+        if channel is not None and channel not in self.channels:
+            raise InvalidArgument(
+                f"there is no channel {channel!r}; use one such as {self.channels[0]!r}"
+            )
         ax = axes(ax)
-        ends = [each.start + each.length for each in self.anomalies]
-        x = x_axis(self.time, max([0, *ends, *(each.start + 1 for each in self.regime_changes)]))
-        for anomaly, end in zip(self.anomalies, ends, strict=True):
-            colour = "tab:purple" if anomaly.kind == "shape" else "tab:orange"
-            colour = "grey" if anomaly.significant is False else colour
-            ax.axvspan(x[anomaly.start], x[end - 1], color=colour, alpha=0.25)
-        for change in self.regime_changes:
-            ax.axvline(x[change.start], color="grey", linestyle="--")
+        if self._scanned and self.ranking and (channel is not None or not ax.has_data()):
+            channel = self.ranking[0].channel if channel is None else channel
+            draw_readings(ax, self, self._scanned.readings(self.channels.index(channel)), channel)
+        draw_findings(ax, self, channel)
         return ax
+
+    def save_report(self, path: str | os.PathLike[str]) -> None:
+        """Writes the page of `kalta scan --report`: one HTML file that works offline."""
+        if self._scanned is None:
+            raise InvalidArgument(
+                "this result was pickled without its data; scan again for a report"
+            )
+        write_whole(path, self._scanned.page())
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self, self._scanned.page() if self._scanned else None)
+
+
+def _title_of(data: Any) -> str:
+    name = os.path.basename(data) if isinstance(data, str | os.PathLike) else "Scan"
+    return os.fsencode(name).decode(errors="replace")
 
 
 def _located(rows: dict[str, int], time: Time) -> tuple[int, int, Any, Any]:
@@ -183,6 +208,7 @@ def scan(
     device: DeviceLike = None,
     threads: int | None = None,
     progress: Progress = False,
+    client: Any = None,
 ) -> ScanResult:
     """Finds anomalies, motifs and regime changes, as the command `kalta scan` does.
 
@@ -195,14 +221,17 @@ def scan(
     What is normal is learnt from the `baseline` of good data, or else from `data` itself. Normal
     data has a significant anomaly with a chance of at most `false_alarm_rate`. Without a baseline
     the least typical stretches fill the list up to `top`. A series whose joins would take one core
-    over `time_budget` seconds is matched more coarsely; None asks for the full scan.
+    over `time_budget` seconds is matched more coarsely; None asks for the full scan. With a
+    Dask `client`, its workers share out the channels.
     """
     by_id, read_times = as_bool(by_id, "by_id"), not as_bool(ignore_times, "ignore_times")
     table, time = scanned(data, "data", by_id, read_times)
     good, normal_time = None, time
     if baseline is not None:
         good, normal_time = scanned(baseline, "baseline", by_id, read_times)
-    found = core.scan(
+    cluster = None if client is None else Cluster(client, device, threads)
+    where = job() if cluster else job(device, threads, progress)
+    scanning = core.Scanning(
         table,
         good,
         *as_window(window),
@@ -212,8 +241,8 @@ def scan(
         as_float(false_alarm_rate, "false_alarm_rate"),
         by_id,
         as_optional_float(time_budget, "time_budget"),
-        job(device, threads, progress),
     )
+    found = finish_on(cluster, scanning, progress) if cluster else scanning.finish(where)
     found["anomalies"] = [_anomaly(fields, time, normal_time) for fields in found["anomalies"]]
     found["motifs"] = [
         ScanMotif([Stretch(*_located(rows, time)) for rows in fields.pop("occurrences")], **fields)
@@ -224,4 +253,5 @@ def scan(
         for fields in found["regime_changes"]
     ]
     found["ranking"] = [ChannelRank(**fields) for fields in found["ranking"]]
-    return ScanResult(**found, time=time)
+    lead = found["channels"].index(found["ranking"][0].channel)
+    return ScanResult(**found, time=time, _scanned=Scanned(scanning, _title_of(data), lead))

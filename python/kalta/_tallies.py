@@ -138,7 +138,7 @@ class _Call:
             where = job(device, threads, progress)
             found: dict[str, Any] = getattr(core, name)(first, self.window, second, options, where)
             return found
-        from kalta._cluster import Join, run_on_cluster
+        from kalta._cluster_join import Join, run_on_cluster
         from kalta._cluster_tallies import Tally
 
         tally = Tally(name, Join(first, second, self.window, options))

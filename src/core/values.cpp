@@ -34,7 +34,15 @@ ScaledValues::ScaledValues(const SeriesView& series) : values(series.size()) {
 }
 
 double quantile(std::span<const double> values, double share) {
+  if (share == 0 || share == 1) {
+    const double sign = share == 0 ? 1 : -1;
+    double least = HUGE_VAL;
+    for (const double value : values)
+      least = is_finite(value) ? std::min(least, sign * value) : least;
+    return is_finite(least) ? sign * least : NAN;
+  }
   std::vector<double> finite;
+  finite.reserve(values.size());
   std::copy_if(values.begin(), values.end(), std::back_inserter(finite), is_finite);
   if (finite.empty()) return NAN;
   const auto place = finite.begin() + static_cast<std::int64_t>(share * (finite.size() - 1));

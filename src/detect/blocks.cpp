@@ -5,20 +5,26 @@
 #include <numbers>
 
 #include "detect/robust.hpp"
+#include "runtime/parallel.hpp"
 
 namespace kalta::detect {
 namespace {
 
+constexpr std::int64_t samples_a_piece = 1 << 16;
+
 std::vector<double> block_medians(std::span<const double> values, std::int64_t block) {
   std::vector<double> medians(std::max<std::int64_t>(std::ssize(values) / block, 1));
-  std::vector<double> readings;
-  for (std::size_t i = 0; i < medians.size(); ++i) {
-    readings.clear();
-    const auto part = values.subspan(i * block).first(std::min<std::size_t>(block, values.size()));
-    std::ranges::copy_if(part, std::back_inserter(readings),
-                         [](double x) { return !std::isnan(x); });
-    medians[i] = median_in_place(readings);
-  }
+  runtime::for_each_piece(
+      std::ssize(medians), 1 + samples_a_piece / block, [&](std::int64_t begin, std::int64_t end) {
+        std::vector<double> readings;
+        for (std::int64_t i = begin; i < end; ++i) {
+          readings.clear();
+          const auto part = values.subspan(i * block).first(std::min(block, std::ssize(values)));
+          std::ranges::copy_if(part, std::back_inserter(readings),
+                               [](double x) { return !std::isnan(x); });
+          medians[i] = median_in_place(readings);
+        }
+      });
   return medians;
 }
 

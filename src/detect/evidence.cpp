@@ -6,6 +6,7 @@
 #include "core/numbers.hpp"
 #include "detect/calibration.hpp"
 #include "detect/robust.hpp"
+#include "runtime/parallel.hpp"
 
 namespace kalta::detect {
 namespace {
@@ -24,6 +25,39 @@ void skip_idle_start(Curve& curve) {
     if (value > 0.9 * usual) break;
     value = NAN;
   }
+}
+
+/// What a measure adds to one cell of a layer.
+struct Term {
+  std::int64_t cell;
+  double value;
+};
+
+/// For each of its curves, the window and the terms.
+using Terms = std::vector<std::pair<std::int64_t, std::vector<Term>>>;
+
+Terms terms_of(Measure measure, const Series& reference, const Context& context) {
+  const Subject& subject = context.subject;
+  std::vector<Curve> curves = measure(subject.reference(), context);
+  std::vector<std::optional<Calibration>> calibrations(curves.size());
+  runtime::for_each_piece(std::ssize(curves), 1, [&](std::int64_t i, std::int64_t) {
+    if (!subject.baseline && curves[i].odd == Curve::Odd::low) skip_idle_start(curves[i]);
+    curves[i].is_coarse = subject.is_coarse;
+    calibrations[i].emplace(curves[i], reference, !subject.baseline);
+  });
+  if (subject.baseline) curves = measure(subject.series, context);
+  Terms terms(curves.size());
+  runtime::for_each_piece(std::ssize(curves), 1, [&](std::int64_t i, std::int64_t) {
+    const Curve& curve = curves[i];
+    const Calibration& calibration = calibrations[i].value();
+    terms[i].first = curve.scale.window;
+    for (std::int64_t cell = 0; cell < std::ssize(curve.values); ++cell) {
+      const double evidence = calibration.evidence(curve.values[cell]);
+      if (evidence > 0) terms[i].second.push_back({cell, measures_term(curve.weight * evidence)});
+    }
+  });
+  context.monitor.advance(context.plan.other_seconds / 2 / all_measures().size());
+  return terms;
 }
 
 }  // namespace
@@ -45,25 +79,19 @@ Evidence::Evidence(const Series& reference, const Context& context) {
   for (const Scale scale : context.plan.scales)
     layers_.push_back({scale, std::vector<float>(scale.cells(subject.series.size()))});
 
-  for (const Measure measure : all_measures()) {
-    std::vector<Curve> curves = measure(subject.reference(), context);
-    std::vector<Calibration> calibrations;
-    for (Curve& curve : curves) {
-      if (!subject.baseline && curve.odd == Curve::Odd::low) skip_idle_start(curve);
-      curve.is_coarse = subject.is_coarse;
-      calibrations.emplace_back(curve, reference, !subject.baseline);
+  const std::span<const Measure> measures = all_measures();
+  std::vector<Terms> all(measures.size());
+  // The last takes longest, so it goes first. They are added in one order, for the same sums.
+  runtime::for_each_piece(std::ssize(measures), 1, [&](std::int64_t turn, std::int64_t) {
+    const std::int64_t i = std::ssize(measures) - 1 - turn;
+    all[i] = terms_of(measures[i], reference, context);
+  });
+  for (const Terms& terms : all) {
+    for (const auto& [window, own] : terms) {
+      Layer& layer =
+          *std::ranges::find(layers_, window, [](const Layer& each) { return each.scale.window; });
+      for (const Term& term : own) layer.cells[term.cell] += term.value;
     }
-    if (subject.baseline) curves = measure(subject.series, context);
-    for (std::size_t i = 0; i < curves.size(); ++i) {
-      const Curve& curve = curves[i];
-      Layer& layer = *std::ranges::find(layers_, curve.scale.window,
-                                        [](const Layer& each) { return each.scale.window; });
-      for (std::size_t cell = 0; cell < curve.values.size(); ++cell) {
-        const double evidence = calibrations[i].evidence(curve.values[cell]);
-        if (evidence > 0) layer.cells[cell] += measures_term(curve.weight * evidence);
-      }
-    }
-    context.monitor.advance(context.plan.other_seconds / 2 / all_measures().size());
   }
   for (Layer& layer : layers_) {
     for (float& cell : layer.cells) cell = cell > 0 ? measures_total(cell) : 0;
@@ -79,16 +107,20 @@ double Evidence::score(std::int64_t sample) const {
 
 std::vector<float> Evidence::scores() const {
   const std::int64_t size = std::ssize(layers_.front().cells);
-  std::vector<double> terms(size);
-  for (const Layer& layer : layers_) {
-    for (std::int64_t start = 0; start < size; start += layer.scale.cell()) {
-      const double term = scales_term(layer.cells[layer.strongest_near(start)]);
-      for (std::int64_t i = start; i < std::min(start + layer.scale.cell(), size); ++i)
-        terms[i] += term;
-    }
-  }
   std::vector<float> scores(size);
-  std::ranges::transform(terms, scores.begin(), scales_total);
+  // It is a whole number of cells at any scale.
+  constexpr std::int64_t piece = 1 << 15;
+  runtime::for_each_piece(size, piece, [&](std::int64_t begin, std::int64_t end) {
+    std::vector<double> terms(end - begin);
+    for (const Layer& layer : layers_) {
+      for (std::int64_t start = begin; start < end; start += layer.scale.cell()) {
+        const double term = scales_term(layer.cells[layer.strongest_near(start)]);
+        for (std::int64_t i = start; i < std::min(start + layer.scale.cell(), end); ++i)
+          terms[i - begin] += term;
+      }
+    }
+    std::ranges::transform(terms, scores.begin() + begin, scales_total);
+  });
   return scores;
 }
 

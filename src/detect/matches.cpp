@@ -6,7 +6,7 @@
 #include "core/operation.hpp"
 #include "detect/robust.hpp"
 #include "kalta/matrix_profile.hpp"
-#include "runtime/parallel.hpp"
+#include "runtime/small_jobs.hpp"
 
 namespace kalta::detect {
 namespace {
@@ -61,7 +61,8 @@ class Joiner {
         nearest_{std::vector<float>(windows_, NAN), std::vector<std::int64_t>(windows_, -1)} {}
 
   Nearest within_pieces() && {
-    for_each_piece({0, windows_}, [&](Run piece) { join(piece, {}, 0, length_); });
+    for_each_piece({0, windows_},
+                   [&](Run piece, const Execution& own) { join(piece, {}, 0, length_, own); });
     return std::move(nearest_);
   }
 
@@ -69,17 +70,19 @@ class Joiner {
   /// its own hour there, so neither may the piece itself.
   Nearest as_baseline() && {
     const Run last = last_piece(points_);
-    join(last, {}, 0, std::max(length_, last.length / 8));
-    for_each_piece({0, last.start},
-                   [&](Run piece) { join(piece, points_in(points_, last), last.start, 0); });
+    join(last, {}, 0, std::max(length_, last.length / 8), context_.execution);
+    for_each_piece({0, last.start}, [&](Run piece, const Execution& own) {
+      join(piece, points_in(points_, last), last.start, 0, own);
+    });
     return std::move(nearest_);
   }
 
   Nearest against(const Signals& baseline) && {
     const std::vector<double> good = points_of(baseline, baseline, step_);
     const Run last = last_piece(good);
-    for_each_piece({0, windows_},
-                   [&](Run piece) { join(piece, points_in(good, last), last.start, 0); });
+    for_each_piece({0, windows_}, [&](Run piece, const Execution& own) {
+      join(piece, points_in(good, last), last.start, 0, own);
+    });
     return std::move(nearest_);
   }
 
@@ -95,24 +98,19 @@ class Joiner {
     return points.subspan(windows.start, windows.length + length_ - 1);
   }
 
-  // Small joins on the CPU run side by side, each on one thread.
   template <class Work>
   void for_each_piece(Run windows, Work work) {
     const std::int64_t pieces = (windows.length + context_.plan.piece - 1) / context_.plan.piece;
-    is_side_by_side_ = pieces > 1 && detail::is_cpu_or_auto(context_.execution.device) &&
-                       context_.plan.is_in_pieces;
-    runtime::for_each_piece(
-        pieces, is_side_by_side_ ? 1 : pieces, [&](std::int64_t begin, std::int64_t end) {
-          for (std::int64_t i = begin; i < end; ++i) {
-            const std::int64_t first = windows.length * i / pieces;
-            work(Run{windows.start + first, windows.length * (i + 1) / pieces - first});
-          }
+    runtime::for_each_small_job(
+        pieces, context_.execution, [&](std::int64_t i, const Execution& execution) {
+          const std::int64_t first = windows.length * i / pieces;
+          work(Run{windows.start + first, windows.length * (i + 1) / pieces - first}, execution);
         });
   }
 
   // With itself, if there are no `others`.
   void join(Run piece, std::span<const double> others, std::int64_t first_other,
-            std::int64_t exclusion) {
+            std::int64_t exclusion, const Execution& where) {
     const std::span<const double> own = points_in(points_, piece);
     const double seconds = piece.length *
                            seconds_a_window(others.empty() ? piece.length / 2.0 : others.size()) /
@@ -121,8 +119,7 @@ class Joiner {
         detail::has_whole_window(own, length_) &&
         (others.empty() ? piece.length > exclusion + 1 : detail::has_whole_window(others, length_));
     if (!is_possible) return context_.monitor.advance(seconds);
-    Execution execution = runtime::as_step(context_.execution, context_.monitor, seconds);
-    if (is_side_by_side_) execution.threads = 1;
+    const Execution execution = runtime::as_step(where, context_.monitor, seconds);
     const MatrixProfile profile =
         others.empty() ? matrix_profile(own, length_, {.exclusion = exclusion}, execution)
                        : matrix_profile(own, length_, others, {}, execution);
@@ -140,7 +137,6 @@ class Joiner {
   std::vector<double> points_;
   std::int64_t windows_;
   Nearest nearest_;
-  bool is_side_by_side_ = false;
 };
 
 }  // namespace

@@ -3,25 +3,62 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <optional>
+
+#include "detect/robust.hpp"
 
 namespace kalta::detect {
+namespace {
+
+/// Yields cells from the highest down, and the earlier of equals first. Few are ever wanted, so
+/// they are put in order a layer at a time.
+class Descending {
+ public:
+  Descending(std::span<const float> heights, std::size_t wanted)
+      : heights_(heights), share_(8.0 * wanted / std::max<double>(heights.size(), 1)) {}
+
+  std::optional<std::int64_t> next() {
+    while (heap_.empty() && !is_exhausted_) add_layer();
+    if (heap_.empty()) return std::nullopt;
+    std::ranges::pop_heap(heap_);
+    const std::int64_t cell = -heap_.back().second;
+    heap_.pop_back();
+    return cell;
+  }
+
+ private:
+  void add_layer() {
+    const double quantile = share_ < 0.5 ? Sample(heights_, 2048).quantile(1 - share_) : NAN;
+    is_exhausted_ = std::isnan(quantile);
+    const double floor = is_exhausted_ ? -HUGE_VAL : quantile;
+    for (std::int64_t i = 0; i < std::ssize(heights_); ++i) {
+      if (heights_[i] >= floor && !(heights_[i] >= last_floor_))
+        heap_.emplace_back(heights_[i], -i);
+    }
+    std::ranges::make_heap(heap_);
+    last_floor_ = floor;
+    share_ *= 6;
+  }
+
+  std::span<const float> heights_;
+  double share_;
+  double last_floor_ = NAN;
+  bool is_exhausted_ = false;
+  std::vector<std::pair<float, std::int64_t>> heap_;
+};
+
+}  // namespace
 
 Peaks find_peaks(std::span<const float> heights, Scale scale, std::size_t most) {
   const std::int64_t size = std::ssize(heights);
   const std::int64_t apart =
       std::max(2 * scale.reach() + 1, std::clamp<std::int64_t>(size / 500, 1, 16) / scale.cell());
-  std::vector<std::pair<float, std::int64_t>> order;
-  order.reserve(size);
-  // Cells are negated, so that a tie goes to the earlier.
-  for (std::int64_t i = 0; i < size; ++i) {
-    if (!std::isnan(heights[i])) order.emplace_back(heights[i], -i);
-  }
-  std::ranges::make_heap(order);
+  Descending order(heights, most);
   std::vector<bool> taken(size);
   Peaks peaks;
-  for (; !order.empty() && peaks.heights.size() < most; order.pop_back()) {
-    std::ranges::pop_heap(order);
-    const std::int64_t top = -order.back().second;
+  while (peaks.heights.size() < most) {
+    const std::int64_t top = order.next().value_or(-1);
+    if (top < 0) break;
     if (taken[top]) continue;
     const auto edge = [&](std::int64_t direction) {
       std::int64_t last = top;

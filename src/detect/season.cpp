@@ -1,6 +1,7 @@
 #include "detect/season.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -56,12 +57,33 @@ std::vector<float> moving_average(const std::vector<float>& values, std::int64_t
   return means;
 }
 
-// The median of `sorted` without the element at `skipped`.
-double median_without(std::span<const double> sorted, std::int64_t skipped) {
-  const auto at = [&](std::int64_t i) { return sorted[i < skipped ? i : i + 1]; };
-  const std::int64_t count = std::ssize(sorted) - 1;
-  return (at((count - 1) / 2) + at(count / 2)) / 2;
-}
+/// The middle of two or more values.
+class Middle {
+ public:
+  explicit Middle(std::span<double> values) : is_even_(values.size() % 2 == 0) {
+    auto place = values.begin() + (std::ssize(values) - 2) / 2;
+    std::ranges::nth_element(values, place);
+    for (double& rising : rising_) {
+      rising = *place;
+      if (++place == values.end()) break;
+      std::iter_swap(place, std::min_element(place, values.end()));
+    }
+  }
+
+  [[nodiscard]] double median() const {
+    return is_even_ ? std::midpoint(rising_[0], rising_[1]) : rising_[1];
+  }
+
+  /// The median of the others, given one of the values.
+  [[nodiscard]] double median_without(double value) const {
+    const auto at = [&](int i) { return rising_[rising_[i] < value ? i : i + 1]; };
+    return (at(0) + at(is_even_ ? 0 : 1)) / 2;
+  }
+
+ private:
+  bool is_even_;
+  std::array<double, 3> rising_{};
+};
 
 }  // namespace
 
@@ -120,25 +142,23 @@ Season::Season(const Series& series, Timing timing) : timing_(std::move(timing))
       std::llround(timing_.period * (is_whole ? 1 : std::clamp(cycles / 12, 1.0, 16.0))), NAN);
 
   std::vector<double> values = levelled(series, timing_.period);
-  std::vector<std::vector<std::int64_t>> members(medians_.size());
+  std::vector<std::int64_t> bins(series.size());
+  std::vector<std::vector<double>> members(medians_.size());
   for (std::int64_t i = 0; i < series.size(); ++i) {
-    if (!std::isnan(values[i])) members[bin(series, timing_, i)].push_back(i);
+    bins[i] = bin(series, timing_, i);
+    if (!std::isnan(values[i])) members[bins[i]].push_back(values[i]);
   }
-  held_out_.assign(series.size(), NAN);
-  std::vector<double> sorted;
+  std::vector<std::optional<Middle>> middles(members.size());
   for (std::size_t i = 0; i < members.size(); ++i) {
-    if (members[i].size() < 2) continue;
-    std::ranges::stable_sort(members[i], {}, [&](std::int64_t sample) { return values[sample]; });
-    sorted.clear();
-    for (const std::int64_t sample : members[i]) sorted.push_back(values[sample]);
-    medians_[i] = std::midpoint(sorted[(sorted.size() - 1) / 2], sorted[sorted.size() / 2]);
-    for (std::int64_t rank = 0; rank < std::ssize(sorted); ++rank)
-      held_out_[members[i][rank]] = median_without(sorted, rank);
+    if (members[i].size() >= 2) medians_[i] = middles[i].emplace(members[i]).median();
   }
   bridge_gaps(medians_, std::ssize(medians_));
   if (std::isnan(medians_.front())) std::ranges::fill(medians_, 0);
+  held_out_.resize(series.size());
   for (std::int64_t i = 0; i < series.size(); ++i) {
-    if (std::isnan(held_out_[i])) held_out_[i] = medians_[bin(series, timing_, i)];
+    const std::optional<Middle>& middle = middles[bins[i]];
+    held_out_[i] =
+        middle && !std::isnan(values[i]) ? middle->median_without(values[i]) : medians_[bins[i]];
     values[i] -= held_out_[i];
   }
   deviation_ = Sample(values).deviation(0.5);

@@ -5,6 +5,7 @@
 
 #include "detect/level.hpp"
 #include "detect/robust.hpp"
+#include "runtime/parallel.hpp"
 
 namespace kalta::detect {
 namespace {
@@ -79,13 +80,21 @@ std::optional<Season> choose_season(const Series& series, std::span<const std::i
                                     double fewest_cycles, std::int64_t block) {
   std::optional<Season> best;
   const std::vector<Timing> timings = timings_to_try(series, periods, fewest_cycles);
-  double least = timings.empty() ? 0 : mean_error(series, {}, block);
-  for (const Timing& timing : timings) {
-    Season season(series, timing);
-    const double error = smooth_season(series, block, season);
-    if (error < worthwhile * least - 1e-5 &&
-        (timing.is_calendar || season.is_kept_by(series, timing)))
-      std::tie(best, least) = std::pair(std::move(season), error);
+  if (timings.empty()) return best;
+  std::vector<std::optional<Season>> seasons(timings.size());
+  // The last is the error without a season.
+  std::vector<double> errors(timings.size() + 1);
+  runtime::for_each_piece(std::ssize(errors), 1, [&](std::int64_t i, std::int64_t) {
+    errors[i] = i < std::ssize(timings)
+                    ? smooth_season(series, block, seasons[i].emplace(series, timings[i]))
+                    : mean_error(series, {}, block);
+  });
+  double least = errors.back();
+  for (std::size_t i = 0; i < timings.size(); ++i) {
+    std::optional<Season>& season = seasons[i];
+    if (season && errors[i] < worthwhile * least - 1e-5 &&
+        (timings[i].is_calendar || season->is_kept_by(series, timings[i])))
+      std::tie(best, least) = std::pair(std::move(season), errors[i]);
   }
   return best;
 }

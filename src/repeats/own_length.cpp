@@ -9,6 +9,7 @@
 #include "repeats/pairs.hpp"
 #include "repeats/selection.hpp"
 #include "repeats/shape.hpp"
+#include "runtime/small_jobs.hpp"
 
 namespace kalta::repeats {
 namespace {
@@ -31,16 +32,18 @@ void sort_by_merit(std::vector<Pattern>& patterns) {
                    [](const Pattern& a, const Pattern& b) { return merit(a) > merit(b); });
 }
 
-void add_seeds(const Signal& signal, const JoinPlan& rung, std::int64_t count,
-               const Execution& execution, std::vector<Pattern>& seeds) {
+std::vector<Pattern> seeds_of(const Signal& signal, const JoinPlan& rung, std::int64_t count,
+                              const Execution& execution) {
   ClosePairs pairs(signal, rung, execution);
+  std::vector<Pattern> seeds;
   for (std::int64_t i = 0; i < count; ++i) {
     const std::optional<Pair> pair = pairs.closest();
-    if (!pair) return;
+    if (!pair) break;
     auto [seed, lookalikes] = gather(signal, pairs.means(), {pair->first, rung.length}, execution);
     for (const std::int64_t start : lookalikes) pairs.take(start);
     if (seed.count() > 1) seeds.push_back(std::move(seed));
   }
+  return seeds;
 }
 
 // The occurrences decide the extent, and the extent the occurrences.
@@ -61,11 +64,22 @@ Pattern grown(const Signal& signal, Pattern pattern, const Execution& execution)
 
 std::vector<Pattern> own_length_patterns(const Signal& signal, const Plan& plan, std::int64_t top,
                                          const Execution& execution, runtime::Monitor& monitor) {
+  std::vector<std::vector<Pattern>> by_rung(plan.ladder.size());
+  const auto climb = [&](std::int64_t i, const Execution& own) {
+    const JoinPlan& rung = plan.ladder[i];
+    by_rung[i] = seeds_of(signal, rung, std::max(top, fewest_seeds_a_rung),
+                          runtime::as_step(own, monitor, as_work(rung.seconds())));
+  };
+  // One whole join of many windows needs all the threads, or a GPU.
+  const bool has_large_join = std::ranges::any_of(
+      plan.ladder, [](const JoinPlan& rung) { return rung.windows / rung.pieces > 1 << 16; });
+  const auto rungs = std::ssize(plan.ladder);
+  for (std::int64_t i = 0; i < rungs && has_large_join; ++i) climb(i, execution);
+  runtime::for_each_small_job(
+      has_large_join ? 0 : rungs, execution,
+      [&](std::int64_t i, const Execution& own) { climb(rungs - 1 - i, own); });
   std::vector<Pattern> seeds;
-  for (const JoinPlan& rung : plan.ladder) {
-    add_seeds(signal, rung, std::max(top, fewest_seeds_a_rung),
-              runtime::as_step(execution, monitor, as_work(rung.seconds())), seeds);
-  }
+  for (std::vector<Pattern>& some : by_rung) std::ranges::move(some, std::back_inserter(seeds));
   sort_by_merit(seeds);
 
   const std::int64_t wanted = std::max(top, fewest_patterns);

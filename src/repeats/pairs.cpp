@@ -5,6 +5,7 @@
 #include "core/operation.hpp"
 #include "kalta/matrix_profile.hpp"
 #include "runtime/monitor.hpp"
+#include "runtime/small_jobs.hpp"
 
 namespace kalta::repeats {
 
@@ -16,22 +17,21 @@ ClosePairs::ClosePairs(const Signal& signal, const JoinPlan& plan, const Executi
       vacancies_(plan.windows) {
   const std::int64_t window = plan.grain.count;
   runtime::Monitor monitor("scan", execution, static_cast<double>(plan.pieces));
-  for (std::int64_t piece = 0; piece < plan.pieces; ++piece) {
-    const std::int64_t first = plan.windows * piece / plan.pieces;
-    const std::int64_t count = plan.windows * (piece + 1) / plan.pieces - first;
-    const auto part = means().subspan(first, count + window - 1);
-    if (count <= exclusion_for(window) + 1 || !detail::has_whole_window(part, window, true)) {
-      monitor.advance(1);
-      continue;
-    }
-    const MatrixProfile profile =
-        matrix_profile(part, window, {.exclusion = exclusion_for(window), .skip_constant = true},
-                       runtime::as_step(execution, monitor, 1));
-    for (std::int64_t i = 0; i < count; ++i) {
-      distances_[first + i] = static_cast<float>(std::round(profile.distance[i] * 1e4));
-      neighbors_[first + i] = first + profile.index[i];
-    }
-  }
+  runtime::for_each_small_job(
+      plan.pieces, execution, [&](std::int64_t piece, const Execution& own) {
+        const std::int64_t first = plan.windows * piece / plan.pieces;
+        const std::int64_t count = plan.windows * (piece + 1) / plan.pieces - first;
+        const auto part = means().subspan(first, count + window - 1);
+        if (count <= exclusion_for(window) + 1 || !detail::has_whole_window(part, window, true))
+          return monitor.advance(1);
+        const MatrixProfile profile = matrix_profile(
+            part, window, {.exclusion = exclusion_for(window), .skip_constant = true},
+            runtime::as_step(own, monitor, 1));
+        for (std::int64_t i = 0; i < count; ++i) {
+          distances_[first + i] = static_cast<float>(std::round(profile.distance[i] * 1e4));
+          neighbors_[first + i] = first + profile.index[i];
+        }
+      });
   for (std::int64_t i = 0; i < plan.windows; ++i) {
     if (!signal.can_occur(i * plan.grain.step, plan.length)) vacancies_.take(i, i);
   }

@@ -44,7 +44,7 @@ struct Repeats {
 
 /// `values` are evenly spaced, NaN in gaps, and at most about 1 in magnitude. Data that is unfit,
 /// being too short, constant or all gaps, has no motifs. The plan of work follows from the sizes
-/// and the request alone.
+/// and the request alone. Call it in an arena.
 Repeats find_repeats(std::span<const double> values, const Request& request,
                      const Execution& execution);
 

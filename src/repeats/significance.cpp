@@ -12,6 +12,7 @@
 #include "repeats/pairs.hpp"
 #include "repeats/shape.hpp"
 #include "runtime/monitor.hpp"
+#include "runtime/small_jobs.hpp"
 
 namespace kalta::repeats {
 namespace {
@@ -71,23 +72,22 @@ double closeness_on_grid(const Signal& signal, const Pattern& pattern, std::int6
   return closeness(best);
 }
 
-void score_surrogate(const Signal& surrogate, Trial& trial, const Execution& execution) {
+std::optional<double> score_of(const Signal& surrogate, const Trial& trial,
+                               const Execution& execution) {
   const std::int64_t window = trial.window();
   const bool has_own_length = trial.pattern.has_own_length();
   const std::int64_t step = has_own_length ? pattern_grain(window).step : 1;
   const ClosePairs pairs(surrogate, JoinPlan::whole(surrogate.size(), window, step), execution);
   const std::optional<Pair> pair = pairs.closest();
   if (!has_own_length) {
-    if (!pair) return;
+    if (!pair) return std::nullopt;
     const Shape shape(surrogate, pair->first, window, {1, window});
-    trial.scores.push_back(closeness(shape.correlation(pair->second)));
-    return;
+    return closeness(shape.correlation(pair->second));
   }
   // With more occurrences, the surrogates' own cycle would be held against what interrupts it.
-  trial.scores.push_back(pair ? gather(surrogate, pairs.means(), {pair->first, window}, execution,
-                                       trial.pattern.count())
-                                    .pattern.distinctness
-                              : 0);
+  if (!pair) return 0;
+  return gather(surrogate, pairs.means(), {pair->first, window}, execution, trial.pattern.count())
+      .pattern.distinctness;
 }
 
 void run_trials(const Signal& signal, std::span<Trial> trials, std::int64_t surrogates,
@@ -102,16 +102,21 @@ void run_trials(const Signal& signal, std::span<Trial> trials, std::int64_t surr
     const std::vector<double> means =
         signal.means(excerpt.first * excerpt.step, {excerpt.step, excerpt.size});
     for (std::int64_t done = 0; done < surrogates; done += surrogates_at_a_time) {
-      for (const std::vector<double>& values :
-           kalta::surrogates(means, std::min(surrogates_at_a_time, surrogates - done),
-                             {.method = SurrogateMethod::iaaft_differences,
+      const std::vector<std::vector<double>> drawn =
+          kalta::surrogates(means, std::min(surrogates_at_a_time, surrogates - done),
+                            {.method = SurrogateMethod::iaaft_differences,
                              .seed = static_cast<std::uint64_t>(done),
                              .max_iterations = iterations},
-                             on_cpu(execution))) {
-        const Signal surrogate(values);
-        for (Trial& trial : std::span(first, last)) {
-          score_surrogate(surrogate, trial, quiet);
-          monitor.advance(1);
+                            on_cpu(execution));
+      for (Trial& trial : std::span(first, last)) {
+        std::vector<std::optional<double>> scores(drawn.size());
+        runtime::for_each_small_job(std::ssize(drawn), quiet,
+                                    [&](std::int64_t i, const Execution& own) {
+                                      scores[i] = score_of(Signal(drawn[i]), trial, own);
+                                      monitor.advance(1);
+                                    });
+        for (const std::optional<double>& score : scores) {
+          if (score) trial.scores.push_back(*score);
         }
       }
     }

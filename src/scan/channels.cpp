@@ -99,7 +99,35 @@ Channels::Channels(const Table& table, bool by_id, Notes& notes) : table_(table)
     places_.emplace(tables::lowercase(channels_[i].name), i);
 }
 
-std::vector<const Channel*> Channels::counterparts(const Channels& others) const {
+// One machine's past says nothing of another that ran beside it, but it does of its later runs.
+std::vector<const Channel*> Channels::counterparts_for_ids(const Channels& others,
+                                                           Notes& notes) const {
+  const std::vector<std::string>& ids = others.table_.ids;
+  const auto namesake = table_.ids.size() == 1 ? std::ranges::find(ids, table_.ids[0]) : ids.end();
+  const Grid* own_run =
+      namesake == ids.end() ? nullptr : others.grids_[namesake - ids.begin()].get();
+  const auto is_served = [&](const Grid& run) {
+    if (own_run == nullptr) return table_.ids.empty();
+    return &run == own_run || run.times.empty() || run.times.front() > own_run->times.back() ||
+           run.times.back() < own_run->times.front();
+  };
+  std::vector<const Channel*> found;
+  bool serves_others = false;
+  for (const Channel& wanted : others.channels_) {
+    const auto named = places_.find(tables::lowercase(others.table_.columns[wanted.column].name));
+    const Grid& run = *others.grid(wanted);
+    found.push_back(named != places_.end() && is_served(run) ? &channels_[named->second] : nullptr);
+    serves_others |= found.back() != nullptr && &run != own_run;
+  }
+  if (serves_others) notes.emplace_back("It is one series, with which several ids were compared.");
+  return found;
+}
+
+std::vector<const Channel*> Channels::counterparts(const Channels& others, Notes& notes) const {
+  if (grids_.size() == 1 && others.grids_.size() > 1) {
+    std::vector<const Channel*> found = counterparts_for_ids(others, notes);
+    if (std::ranges::count(found, nullptr) < std::ssize(found)) return found;
+  }
   std::vector<const Channel*> found;
   for (const Channel& wanted : others.channels_) {
     const std::size_t place = found.size();

@@ -23,8 +23,9 @@ class Channels {
   [[nodiscard]] const std::vector<Channel>& all() const { return channels_; }
   [[nodiscard]] const Table& table() const { return table_; }
   /// For each channel of `others`, the one here with its name, or null. If no names are shared and
-  /// the numbers agree, they are paired in order.
-  [[nodiscard]] std::vector<const Channel*> counterparts(const Channels& others) const;
+  /// the numbers agree, they are paired in order. One series may serve several ids, by its columns.
+  [[nodiscard]] std::vector<const Channel*> counterparts(const Channels& others,
+                                                         Notes& notes) const;
 
   [[nodiscard]] const std::shared_ptr<const Grid>& grid(const Channel& channel) const {
     return grids_[channel.id.value_or(0)];
@@ -35,6 +36,9 @@ class Channels {
   }
 
  private:
+  [[nodiscard]] std::vector<const Channel*> counterparts_for_ids(const Channels& others,
+                                                                 Notes& notes) const;
+
   const Table& table_;
   std::vector<Channel> channels_;
   /// By name in lower case.

@@ -4,8 +4,6 @@
 #include <array>
 #include <map>
 
-#include "regimes/regimes.hpp"
-
 namespace kalta::scanning {
 namespace {
 
@@ -34,16 +32,19 @@ std::vector<ScanMotif> find_motifs(Tracks& tracks, std::int64_t channel,
   return motifs;
 }
 
-std::vector<RegimeChange> find_regime_changes(const Tracks& tracks, std::int64_t channel,
-                                              std::optional<double> seconds,
-                                              const Execution& execution) {
+std::vector<regimes::Boundary> find_boundaries(const detect::Channel& channel, double seconds,
+                                               const Execution& execution) {
+  if (is_only_rounding(channel.series)) return {};
+  return regimes::find_boundaries(detail::ScaledValues(channel.series.values).values,
+                                  channel.window.period, seconds, execution);
+}
+
+std::vector<RegimeChange> as_regime_changes(const Tracks& tracks, std::int64_t channel,
+                                            std::span<const regimes::Boundary> boundaries) {
   constexpr std::array names{"shape", "level", "spread", "trend"};
-  const detect::Channel& examined = tracks.channels[channel];
   std::vector<RegimeChange> changes;
-  if (is_only_rounding(examined.series)) return changes;
-  for (const regimes::Boundary& boundary :
-       regimes::find_boundaries(detail::ScaledValues(examined.series.values).values,
-                                examined.window.period, seconds, execution)) {
+  changes.reserve(boundaries.size());
+  for (const regimes::Boundary& boundary : boundaries) {
     changes.push_back({channel, tracks.sources[channel].grid->stretch({boundary.sample, 1}).latest,
                        boundary.strength, names.at(static_cast<std::size_t>(boundary.change))});
   }

@@ -11,12 +11,14 @@
 #include "detect/relations.hpp"
 #include "detect/threshold.hpp"
 #include "kalta/error.hpp"
+#include "kalta/split_scan.hpp"
 #include "regimes/regimes.hpp"
 #include "runtime/arena.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/monitor.hpp"
 #include "runtime/parallel.hpp"
 #include "scan/anomalies.hpp"
+#include "scan/channel_task.hpp"
 #include "scan/forecast.hpp"
 #include "scan/notes.hpp"
 #include "scan/patterns.hpp"
@@ -66,35 +68,60 @@ void check_memory(const Table& table) {
                                "scan fewer rows or columns");
 }
 
-class TableScan {
- public:
-  TableScan(const Table& table, const Table* baseline, const ScanOptions& options,
-            const Execution& execution)
-      : table_(table), baseline_(baseline), options_(options), execution_(execution) {}
+}  // namespace
 
-  ScanResult run() && {
+class SplitScan::State {
+ public:
+  State(const Table& table, const Table* baseline, const ScanOptions& options)
+      : table_(table), baseline_(baseline), options_(options) {
     check_options(options_);
     check_memory(table_);
     result_.notes = table_.notes;
     tracks_ = scanning::make_tracks(table_, baseline_, options_.by_id, result_);
+    boundaries_.resize(tracks_.size());
     plan();
+  }
+
+  [[nodiscard]] std::int64_t size() const { return tracks_.size(); }
+
+  [[nodiscard]] std::string task(std::int64_t channel) const {
+    check_unexamined(channel);
+    return scanning::task_for(tracks_.channels[channel], request_for(channel),
+                              regime_budget(channel));
+  }
+
+  void take(std::int64_t channel, std::string_view answer) {
+    check_unexamined(channel);
+    boundaries_[channel] = scanning::take_answer(answer, tracks_.channels[channel]);
+  }
+
+  ScanResult finish(const Execution& execution) {
+    execution_ = execution;
     runtime::run_in_arena(execution_.device, execution_.threads, [&] { forecast_speedups(); });
     runtime::Monitor monitor("scan", execution_, forecast_seconds());
     runtime::run_in_arena(execution_.device, execution_.threads, [&] {
       examine_channels(monitor);
       compare_channels(monitor);
+      settle_window();
+      find_patterns(monitor);
     });
-    settle_window();
-    if (options_.motifs > 0) {
-      result_.motifs = scanning::find_motifs(
-          tracks_, lead_, motif_request(), runtime::as_step(execution_, monitor, motif_seconds()));
-    }
     assemble_result();
     monitor.finish();
     return std::move(result_);
   }
 
  private:
+  void check_unexamined(std::int64_t channel) const {
+    if (channel < 0 || channel >= size() || boundaries_[channel])
+      throw InvalidArgument(
+          fmt::format("scan: channel {} has no task; use one below {} that has no answer yet",
+                      channel, size()));
+  }
+
+  [[nodiscard]] detect::Request request_for(std::int64_t channel) const {
+    return {plans_[channel], result_.threshold, spare_events()};
+  }
+
   /// A channel's part of the time budget.
   [[nodiscard]] double share_of(std::int64_t channel) const {
     return tracks_.channels[channel].series.size() / samples_;
@@ -175,8 +202,9 @@ class TableScan {
     double seconds = options_.motifs > 0 ? motif_seconds() : 0;
     for (std::int64_t i = 0; i < tracks_.size(); ++i) {
       const detect::Plan& plan = plans_[i];
-      seconds += plan.join_seconds / plan.join_speedup +
-                 (tracks_.size() > 1 ? 2 : 1) * plan.other_seconds + regime_seconds(i);
+      if (tracks_.size() > 1) seconds += plan.other_seconds;
+      if (!boundaries_[i])
+        seconds += plan.join_seconds / plan.join_speedup + plan.other_seconds + regime_seconds(i);
     }
     return seconds;
   }
@@ -205,19 +233,39 @@ class TableScan {
   void examine_channels(runtime::Monitor& monitor) {
     Execution each = execution_;
     if (is_side_by_side()) each.threads = 1;
-    std::vector<std::vector<RegimeChange>> changes(tracks_.size());
     runtime::for_each_piece(
-        tracks_.size(), is_side_by_side() ? 1 : tracks_.size(),
-        [&](std::int64_t begin, std::int64_t end) {
+        size(), is_side_by_side() ? 1 : size(), [&](std::int64_t begin, std::int64_t end) {
           for (std::int64_t i = begin; i < end; ++i) {
-            detect::examine_channel(tracks_.channels[i],
-                                    {plans_[i], result_.threshold, spare_events()}, each, monitor);
-            changes[i] = scanning::find_regime_changes(tracks_, i, regime_budget(i), each);
-            monitor.advance(regime_seconds(i));
+            if (!boundaries_[i])
+              detect::examine_channel(tracks_.channels[i], request_for(i), each, monitor);
           }
         });
-    for (const std::vector<RegimeChange>& own : changes)
-      result_.regime_changes.insert(result_.regime_changes.end(), own.begin(), own.end());
+  }
+
+  // A channel's regimes keep one thread busy at most, so they run beside the motifs.
+  void find_patterns(runtime::Monitor& monitor) {
+    const bool is_shared = detail::is_cpu_or_auto(execution_.device);
+    Execution each = execution_;
+    if (is_shared) each.threads = 1;
+    const auto find = [&](std::int64_t job) {
+      if (job == 0 && options_.motifs > 0) {
+        result_.motifs =
+            scanning::find_motifs(tracks_, lead_, motif_request(),
+                                  runtime::as_step(execution_, monitor, motif_seconds()));
+      }
+      const std::int64_t i = job - 1;
+      if (i < 0 || boundaries_[i]) return;
+      boundaries_[i] = scanning::find_boundaries(tracks_.channels[i], regime_budget(i), each);
+      monitor.advance(regime_seconds(i));
+    };
+    runtime::for_each_piece(size() + 1, is_shared ? 1 : size() + 1,
+                            [&](std::int64_t begin, std::int64_t end) {
+                              for (std::int64_t job = begin; job < end; ++job) find(job);
+                            });
+    for (std::int64_t i = 0; i < size(); ++i) {
+      std::ranges::move(scanning::as_regime_changes(tracks_, i, boundaries_[i].value()),
+                        std::back_inserter(result_.regime_changes));
+    }
   }
 
   void compare_channels(runtime::Monitor& monitor) {
@@ -265,27 +313,46 @@ class TableScan {
 
   const Table& table_;
   const Table* baseline_;
-  const ScanOptions& options_;
-  const Execution& execution_;
+  ScanOptions options_;
+  Execution execution_;
   scanning::Tracks tracks_;
   /// Those of all channels.
   double samples_ = 0;
   std::vector<detect::Plan> plans_;
+  /// For each channel whose regimes are known, and that so has been examined.
+  std::vector<std::optional<std::vector<regimes::Boundary>>> boundaries_;
   double join_speedup_ = 1;
   /// The channel that sets the window and has the motifs.
   std::int64_t lead_ = 0;
   ScanResult result_;
 };
 
-}  // namespace
+SplitScan::SplitScan(const Table& table, const Table* baseline, const ScanOptions& options)
+    : state_(std::make_unique<State>(table, baseline, options)) {}
+
+SplitScan::~SplitScan() = default;
+
+std::int64_t SplitScan::size() const { return state_->size(); }
+
+std::string SplitScan::task(std::int64_t channel) const { return state_->task(channel); }
+
+std::string SplitScan::answer(std::string_view task, const Execution& execution) {
+  return scanning::answer_to(task, execution);
+}
+
+void SplitScan::take(std::int64_t channel, std::string_view answer) {
+  state_->take(channel, answer);
+}
+
+ScanResult SplitScan::finish(const Execution& execution) { return state_->finish(execution); }
 
 ScanResult scan(const Table& table, const ScanOptions& options, const Execution& execution) {
-  return TableScan(table, nullptr, options, execution).run();
+  return SplitScan(table, nullptr, options).finish(execution);
 }
 
 ScanResult scan(const Table& table, const Table& baseline, const ScanOptions& options,
                 const Execution& execution) {
-  return TableScan(table, &baseline, options, execution).run();
+  return SplitScan(table, &baseline, options).finish(execution);
 }
 
 ScanResult scan(SeriesView series, const ScanOptions& options, const Execution& execution) {

@@ -219,7 +219,8 @@ Tracks make_tracks(const Table& table, const Table* baseline, bool by_id, ScanRe
   std::vector<const Channel*> counterparts(channels.all().size());
   if (baseline != nullptr) {
     Notes notes = baseline->notes;
-    counterparts = good.emplace(*baseline, by_id, notes).counterparts(channels);
+    counterparts = good.emplace(*baseline, by_id && !baseline->ids.empty(), notes)
+                       .counterparts(channels, notes);
     for (const std::string& note : notes) result.notes.push_back("In the baseline: " + note);
   }
 

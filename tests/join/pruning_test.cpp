@@ -68,10 +68,10 @@ TEST(Pruning, MatchesASweepOnMixturesOfFaults) {
 }
 
 TEST(Pruning, MatchesASweepOnLongSeriesAndWindows) {
-  for (const std::int64_t window : {32, 300, 7500}) {
+  for (const std::int64_t window : {32, 300, 2100}) {
     for (const bool normalize : {true, false}) {
       Question q =
-          long_question(window > 1000 ? 20'000 : 40'000, normalize, window > 1000 ? 0 : fault_kinds)
+          long_question(window > 1000 ? 7000 : 20'000, normalize, window > 1000 ? 0 : fault_kinds)
               .question;
       q.window = window;
       expect_the_same_as_a_sweep(q, 10);

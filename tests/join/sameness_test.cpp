@@ -157,19 +157,17 @@ class Screen : public DeviceTest {
 
 TEST_P(Screen, MatchesOnTheHardSeries) {
   std::vector<Question> questions = hard_questions();
-  std::erase_if(questions, [](const Question& question) { return !question.options.normalize; });
   for (Question& question : questions)
     question.window = std::max<std::int64_t>(question.window, 32);
-  EXPECT_GT(screened_share(questions, always), 0.5);
+  EXPECT_GT(screened_share(questions, always), 0.3);
   join::Tuning small_tiles = always;
   small_tiles.most_tile_cells = 1;
-  EXPECT_GT(screened_share(questions, small_tiles), 0.5);
+  EXPECT_GT(screened_share(questions, small_tiles), 0.3);
 }
 
 TEST_P(Screen, MatchesOnMixturesOfFaults) {
   std::vector<Question> questions;
   for (Question& question : random_questions(600)) {
-    question.options.normalize = true;
     if (question.window >= 32) questions.push_back(std::move(question));
   }
   EXPECT_GT(screened_share(questions, always), 0.3);
@@ -185,6 +183,7 @@ TEST_P(Screen, MatchesWithEveryNumberOfFeatures) {
     const std::vector<Question> questions{
         {dice.noise(20'000), window},
         {faulty, window},
+        {faulty, window, {}, {.normalize = false}},
         {dice.walk(9000), window, dice.walk(25'000)},
         {dice.walk(12'000), window, {}, {.k = 3, .left_right = true}}};
     EXPECT_GT(screened_share(questions, always), 0.3) << window;
@@ -216,6 +215,7 @@ TEST_P(Screen, MatchesOnATinySeries) {
   for (const std::int64_t window : {40, 100, 190, 256, 380, 2100}) {
     const Series a = dice.walk(2 * window + 700);
     EXPECT_EQ(screened_share({{a, window}, {a, window, dice.walk(window + 300)}}, always), 1);
+    EXPECT_GT(screened_share({{a, window, {}, {.normalize = false}}}, always), 0);
   }
 }
 

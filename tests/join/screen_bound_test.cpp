@@ -50,8 +50,8 @@ double squared_distance(const Series& a, const Series& b, double (*round)(double
 
 /// Whether a screen keeps the span from (i, j) on for the sake of its pair `step`, if that pair's
 /// row needs a squared distance of `share` times the pair's own.
-bool is_kept(const Series& series, std::int64_t i, std::int64_t j, std::int64_t step,
-             double share) {
+bool is_kept(const Series& series, std::int64_t i, std::int64_t j, std::int64_t step, double share,
+             bool is_plain = false) {
   const Centred row_core(series, i + span - 1, window - span + 1);
   const Centred column_core(series, j + span - 1, window - span + 1);
   const Centred row(series, i + step, window);
@@ -60,6 +60,15 @@ bool is_kept(const Series& series, std::int64_t i, std::int64_t j, std::int64_t 
   EXPECT_GE(kernels::greatest_correlation(likeness, features),
             1 - squared_distance(row_core.unit, column_core.unit) / 2);
 
+  if (is_plain) {
+    const auto values = [&](std::int64_t first) {
+      return Series(series.begin() + first + step, series.begin() + first + step + window);
+    };
+    const double cutoff = share * squared_distance(values(i), values(j));
+    return likeness >=
+           lower_plain_thresholds(kernels::highest_thresholds(), row_core.norm, cutoff, features)
+               .alone;
+  }
   const double cutoff = share * squared_distance(row.unit, column.unit);
   const kernels::CoreThresholds thresholds =
       lower_thresholds(kernels::highest_thresholds(), row_core.norm, row.norm, cutoff, features);
@@ -83,6 +92,7 @@ TEST(ScreenBound, KeepsEveryPairThatReachesItsCutoff) {
     for (std::int64_t step = 0; step < span; ++step) {
       ASSERT_TRUE(is_kept(series, 1, window + span + 1, step, 1)) << trial << ", " << step;
       ASSERT_TRUE(is_kept(series, window + span + 1, 1, step, 1)) << trial << ", " << step;
+      ASSERT_TRUE(is_kept(series, 1, window + span + 1, step, 1, true)) << trial << ", " << step;
     }
   }
 }
@@ -92,6 +102,7 @@ TEST(ScreenBound, RulesOutPairsThatAreFarFromIt) {
   const Series series = dice.noise(2000);
   for (std::int64_t i = 0; i < 500; ++i) {
     EXPECT_FALSE(is_kept(series, i, 1000 + i, i % span, 0.25)) << i;
+    EXPECT_FALSE(is_kept(series, i, 1000 + i, i % span, 0.1, true)) << i;
   }
 }
 
@@ -117,8 +128,7 @@ TEST(ScreenPlan, PutsEveryPairInExactlyOneSpan) {
   }
 }
 
-TEST(ScreenPlan, IsNoneForPlainDistanceOrOtherWindows) {
-  EXPECT_FALSE(join::plan_screen({256, 0, 0}));
+TEST(ScreenPlan, IsNoneForOtherWindows) {
   EXPECT_FALSE(join::plan_screen({31, 1, 0}));
   EXPECT_FALSE(join::plan_screen({65'537, 1, 0}));
 }

@@ -24,6 +24,12 @@ def client():
         yield client
 
 
+@pytest.fixture(autouse=True)
+def small_tiles(monkeypatch):
+    monkeypatch.setattr("kalta._cluster_join.AMPLE_BLOCK", 1)
+    monkeypatch.setattr("kalta._cluster_join.square_side", lambda _: 2)
+
+
 def assert_same(found, expected, has_ties=False):
     for name, value in vars(expected).items():
         if isinstance(value, np.ndarray) and "distance" in name:
@@ -86,6 +92,68 @@ def test_refusals(client, arguments, error, message):
 def test_tallies(client, tally, b):
     found = tally(ROUGH, 32, b, device="cpu", client=client)
     np.testing.assert_array_equal(found, tally(ROUGH, 32, b, device="cpu"))
+
+
+@pytest.mark.parametrize("b", [None, WALK[:9000]], ids=["self", "ab"])
+def test_a_small_job_is_cut_for_the_threads_at_hand(client, monkeypatch, b):
+    monkeypatch.undo()
+    shares = []
+    found = kalta.matrix_profile(WALK, 32, b, device="cpu", client=client, progress=shares.append)
+    assert_same(found, kalta.matrix_profile(WALK, 32, b, device="cpu"))
+    assert 2 <= len(shares) <= 4
+
+
+def test_more_tasks_are_in_flight_once_the_cluster_has_grown(client, monkeypatch):
+    from kalta._cluster import Cluster
+
+    monkeypatch.setattr("kalta._cluster.SECONDS_BETWEEN_COUNTS", 0)
+    drawn, in_flight = [], []
+    monkeypatch.setattr(client, "nthreads", lambda: {"workers": 10 if in_flight else 1})
+
+    def calls():
+        for position in range(30):
+            drawn.append(position)
+            yield os.getpid
+
+    Cluster(client, None, None).map(
+        "pid", calls(), lambda *_: in_flight.append(len(drawn) - len(in_flight))
+    )
+    assert in_flight[:2] == [2, 20]
+    assert len(in_flight) == 30
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [WALK.reshape(300, 200), [WALK[:n] for n in (5, 300, 20_000, 40)], WALK[:500], np.ones((0, 9))],
+    ids=["array", "ragged", "one", "none"],
+)
+def test_features(client, rows):
+    found = kalta.features.extract(rows, "efficient", device="cpu", client=client)
+    expected = kalta.features.extract(rows, "efficient", device="cpu")
+    assert found.names == expected.names
+    np.testing.assert_array_equal(found.matrix, expected.matrix, strict=True)
+
+
+@pytest.mark.parametrize("has_baseline", [False, True])
+def test_a_scan_of_many_series(client, has_baseline):
+    cycles = np.sin(np.arange(4000) / 8)[:, None]
+    good, data = np.split(cycles + np.random.default_rng(3).normal(0, 0.1, (4000, 12)), 2)
+    data[700:740, 5] += 3
+    data[1200:1300, 2] = np.nan
+    options = {"baseline": good if has_baseline else None, "device": "cpu"}
+    shares = []
+    found = kalta.scan(data, **options, client=client, progress=shares.append)
+    expected = kalta.scan(data, **options)
+    assert {each.channel for each in found.anomalies if each.significant} == {"2", "5"}
+    assert found.to_frame().equals(expected.to_frame())
+    assert (found.notes, repr(found.regime_changes)) == (
+        expected.notes,
+        repr(expected.regime_changes),
+    )
+    np.testing.assert_array_equal(found.scores, expected.scores)
+    assert shares[-1] == 1
+    with pytest.raises(kalta.DeviceUnavailable, match="cuda:99"):
+        kalta.scan(data, device="cuda:99", client=client)
 
 
 @pytest.mark.parametrize("join", [kalta.matrix_profile, kalta.sum_profile])

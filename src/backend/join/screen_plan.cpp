@@ -33,8 +33,7 @@ std::int32_t ScreenPlan::column_cores(std::int64_t windows) const {
 
 std::optional<ScreenPlan> plan_screen(const kernels::Metric& metric) {
   const std::int32_t window = metric.window;
-  if (!metric.normalize || window < shortest_screened || window > longest_screened)
-    return std::nullopt;
+  if (window < shortest_screened || window > longest_screened) return std::nullopt;
 
   // On noise, a span of the window's root loosens the bound by one standard deviation of a
   // correlation. Only smooth series can be screened with long windows, and they bear more.

@@ -33,7 +33,7 @@ struct ScreenPlan {
   [[nodiscard]] std::int32_t column_cores(std::int64_t windows) const;
 };
 
-/// None for plain distance, or a window that is too short or too long.
+/// None for a window that is too short or too long.
 std::optional<ScreenPlan> plan_screen(const kernels::Metric& metric);
 
 }  // namespace kalta::join

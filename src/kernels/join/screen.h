@@ -10,6 +10,9 @@
 //     r >= sqrt(1 - (1 - P^2) / cos^2 a)       and       r + tan a tan b >= P / cos a
 // The first is tight for close neighbors and the second for distant ones.
 //
+// A plain square is at least that of the centred cores. If one has the norm n, then whatever the
+// other's is, that is at least n^2 (1 - r^2) for r > 0, and otherwise n^2.
+//
 // r is taken in float16, as a `likeness`: 1 - d^2 / 2 for the distance d of two rounded unit cores.
 
 #include "kernels/join/filter.h"
@@ -66,6 +69,19 @@ KALTA_FN struct CoreThresholds lower_thresholds(struct CoreThresholds thresholds
   const double rounding = -1 - least_likeness(-1, features);
   thresholds.together = min(thresholds.together,
                             correlation > 0 ? correlation * secant * (1 - margin) - rounding : any);
+  return thresholds;
+}
+
+/// The same for plain distance.
+KALTA_FN struct CoreThresholds lower_plain_thresholds(struct CoreThresholds thresholds,
+                                                      double core_norm, double cutoff,
+                                                      i32 features) {
+  if (cutoff < 0) return thresholds;
+  const double any = -4;
+  const double square = core_norm > 0 ? 1 - cutoff / core_norm / core_norm - 0x1p-20 : 0;
+  thresholds.alone =
+      min(thresholds.alone, square > 0 ? least_likeness(sqrt(square), features) : any);
+  thresholds.together = any;
   return thresholds;
 }
 

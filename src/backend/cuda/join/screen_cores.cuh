@@ -85,7 +85,9 @@ KALTA_GPU_FN void describe_core(u8* memory, const Launch* launch, i64 index, i32
   const double rest = store(spare, sqrt(max(1 - held, 0.0)));
   store(spare + (is_row ? 1 : 2), (1 - held_rounded - rest * rest) / 2);
   store(spare + (is_row ? 2 : 1), 1);
-  const double shift = ((value[0] - side.value[first]) - side.mean[first]) + mean;
+  const double shift = launch->metric.normalize
+                           ? ((value[0] - side.value[first]) - side.mean[first]) + mean
+                           : (value[0] - launch->metric.centre) + mean;
   KALTA_AT(CoreSummary, cores.summaries)
   [core] = {norm, clamp_size(shift, launch->precision.limit) * sqrt(static_cast<double>(length))};
   // Averaging leaves too little of a noisy core to tell its partners apart.
@@ -127,9 +129,11 @@ KALTA_GPU_FN void set_thresholds(u8* memory, const Launch* launch, i64 index) {
   const i64 first = first_window(&screen, cores.stride, core);
   for (i64 i = first; i < first + screen.span; ++i) {
     if (!is_selected(side, is_row ? launch->row_selection : launch->column_selection, i)) continue;
-    const double cutoff = KALTA_AT(double, at.cutoffs)[i];
-    thresholds = lower_thresholds(thresholds, core_norm, side.norm[i], is_left ? -1 : cutoff,
-                                  screen.features);
+    const double cutoff = is_left ? -1 : KALTA_AT(double, at.cutoffs)[i];
+    thresholds =
+        launch->metric.normalize
+            ? lower_thresholds(thresholds, core_norm, side.norm[i], cutoff, screen.features)
+            : lower_plain_thresholds(thresholds, core_norm, cutoff, screen.features);
   }
   KALTA_AT(float4, cores.thresholds)
   [core] = {__double2float_rd(thresholds.alone * feature_scale * feature_scale),

@@ -1,8 +1,8 @@
 #pragma once
 
 // Follows up a screen's hit by a float64 sweep of its one span, and lists the suspects. The sweep
-// starts from the greatest sum that the likeness allows, which rules out most hits; the rest are
-// swept again from a direct sum.
+// starts from the most hopeful sum that the likeness allows, which rules out most hits; the rest
+// are swept again from a direct sum.
 
 #include "backend/cuda/join/screen_cores.cuh"
 #include "kernels/join/gpu_operands.h"
@@ -46,8 +46,16 @@ class HitFollower {
         CoreSummary, screen.columns.summaries)[core_of(screen, screen.columns, hit.column)];
     const double before_core = products(hit, 0, screen.span - 1);
 
-    hit.sum = before_core + row.shift * column.shift +
-              row.norm * column.norm * greatest_correlation(hit.sum, screen.features);
+    const double covariance =
+        row.norm * column.norm * greatest_correlation(hit.sum, screen.features);
+    const double apart = row.shift - column.shift;
+    // The factor covers the rounding of the norms and the levels.
+    hit.sum =
+        before_core +
+        (launch_->metric.normalize
+             ? row.shift * column.shift + covariance
+             : (apart * apart + row.norm * row.norm + column.norm * column.norm) * (1 - 0x1p-20) -
+                   2 * covariance);
     bool may_matter = false;
     sweep(hit, [&](Suspect) { may_matter = true; });
     if (!__any_sync(team_, may_matter)) return false;
@@ -64,11 +72,15 @@ class HitFollower {
     const Side columns = side_at(memory_, launch_->columns);
     const double* x = rows.value + pair.row;
     const double* y = columns.value + pair.column;
+    double sum = 0;
+    if (!launch_->metric.normalize) {
+      for (i32 k = begin + lane_; k < end; k += HIT_LANES) sum = fma(x[k] - y[k], x[k] - y[k], sum);
+      return team_sum<HIT_LANES>(sum, team_);
+    }
     const double x_first = x[0];
     const double y_first = y[0];
     const double x_mean = rows.mean[pair.row];
     const double y_mean = columns.mean[pair.column];
-    double sum = 0;
 #pragma unroll 4
     for (i32 k = begin + lane_; k < end; k += HIT_LANES) {
       sum = fma((x[k] - x_first) - x_mean, (y[k] - y_first) - y_mean, sum);
@@ -81,6 +93,7 @@ class HitFollower {
   KALTA_GPU_FN void sweep(Suspect first, Visit visit) const {
     u8* memory = memory_;
     const i32 span = launch_->screen.span;
+    const bool is_plain = !launch_->metric.normalize;
     for (i32 done = 0; done < span; done += HIT_LANES) {
       const i32 step = done + lane_;
       const i32 i = first.row + step;
@@ -88,13 +101,19 @@ class HitFollower {
       const auto row = KALTA_AT(QuadOf<double>, launch_->row_operands)[i];
       const auto column =
           KALTA_AT(QuadOf<double>, launch_->column_operands)[column_place(launch_, j)];
-      double sum = step > 0 ? fma(row.y, column.x, row.x * column.y) : 0;
+      const double entering = row.x - column.x;
+      const double leaving = row.y - column.y;
+      double sum = step == 0  ? 0
+                   : is_plain ? entering * entering - leaving * leaving
+                              : fma(row.y, column.x, row.x * column.y);
       KALTA_UNROLL for (i32 gap = 1; gap < HIT_LANES; gap *= 2) {
         const double earlier = __shfl_up_sync(team_, sum, gap, HIT_LANES);
         if (lane_ >= gap) sum += earlier;
       }
       sum += first.sum;
-      if (step < span && (sum >= row.w * column.z || sum >= column.w * row.z)) visit({i, j, sum});
+      const bool passes = is_plain ? sum <= row.w + column.z || sum <= column.w + row.z
+                                   : sum >= row.w * column.z || sum >= column.w * row.z;
+      if (step < span && passes) visit({i, j, sum});
       if (done + HIT_LANES < span) first.sum = __shfl_sync(team_, sum, HIT_LANES - 1, HIT_LANES);
     }
   }
