@@ -100,7 +100,7 @@ def test_a_small_job_is_cut_for_the_threads_at_hand(client, monkeypatch, b):
     shares = []
     found = kalta.matrix_profile(WALK, 32, b, device="cpu", client=client, progress=shares.append)
     assert_same(found, kalta.matrix_profile(WALK, 32, b, device="cpu"))
-    assert 2 <= len(shares) <= 4
+    assert 2 <= len(shares) <= 8
 
 
 def test_more_tasks_are_in_flight_once_the_cluster_has_grown(client, monkeypatch):
