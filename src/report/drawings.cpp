@@ -69,11 +69,16 @@ class ScanDrawings {
     const std::int64_t normal_chart =
         baseline_ ? normal.chart_of(result_.baseline_channels[anomaly.channel]) : charts[0];
     const Passage match = normal.passage_of(normal.chart(normal_chart).series, anomaly.nearest);
-    const auto cut = [&](const Trace& trace, std::int64_t position) {
-      return sketch_of(Trace(trace.padded(position - before, around.length)), numbers_in_picture);
-    };
-    json["picture"] = {{"own", cut(layout_.trace(charts[0]), own.position)},
-                       {"usual", cut(normal.trace(normal_chart), match.position)},
+    std::vector<double> usual =
+        normal.trace(normal_chart).padded(match.position - before, around.length);
+    // What lies around the match may be the event itself, which must not pass for normal.
+    for (std::int64_t i = 0; i < around.length && !baseline_; ++i) {
+      const std::int64_t in_event = match.position - before + i - own.position;
+      if (in_event >= 0 && in_event < own.length) usual[i] = NAN;
+    }
+    const Trace values(layout_.trace(charts[0]).padded(around.position, around.length));
+    json["picture"] = {{"own", sketch_of(values, numbers_in_picture)},
+                       {"usual", sketch_of(Trace(std::move(usual)), numbers_in_picture)},
                        {"inside", {before, before + own.length - 1}},
                        {"edges", layout_.span_of(around)}};
     return json;

@@ -20,7 +20,7 @@ function drawChart(channel) {
   channel.layers = channel.sketches.length > 0 ? layersOf(channel.sketches, charts.view, pixel) : [];
   channel.marks = Object.values(marks).flat()
     .filter((mark) => mark.channels.includes(channel.index) && overlap(mark.span, charts.view) >= 0);
-  const along = ticks(charts.view, (width - LEFT) / 100);
+  const along = ticks(charts.view, Math.max((width - LEFT) / 100, 4));
   plot(node, {
     width, top: 18, bottom: count === 1 ? 240 : count <= 4 ? 140 : 82, span: charts.view,
     layers: channel.layers, marks: channel.marks, ticks: along.map(([x]) => x),
@@ -81,7 +81,7 @@ function companyOf(leading, others = []) {
   const siblings = siblingsOf(first);
   const isNear = (other) => (siblings.length > 1 ? other.series === first.series : overlap(other.extent, first.extent) > 0);
   const chosen = [...new Set([...leading, ...others.filter(isNear), ...siblings])].slice(0, MOST_AT_FIRST);
-  return siblings.length > 1 ? chosen.sort((a, b) => a.index - b.index) : chosen;
+  return siblings.length > 1 && siblings.length <= MOST_AT_FIRST ? chosen.sort((a, b) => a.index - b.index) : chosen;
 }
 
 function goTo(indices, span) {

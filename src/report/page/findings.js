@@ -113,7 +113,7 @@ function showVerdict(kind, verdict, details) {
 }
 
 function showFindings({ scan, ranking, ...drawn }) {
-  const highest = scan.ranking.reduce((most, { score }) => Math.max(most, score), 0);
+  const highest = [...scan.ranking, ...scan.anomalies].reduce((most, { score }) => Math.max(most, score), 0);
   showVerdict(scan.verdict, scan.summary, [
     `highest score ${highest.toFixed(2)}; over ${scan.threshold.toFixed(2)} is significant, which normal data reaches ` +
     `with a chance of at most ${tidy(100 * scan.false_alarm_rate)}%`,

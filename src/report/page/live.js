@@ -59,7 +59,7 @@ async function findMatches(wanted) {
   const found = await askJson("matches", selected(wanted)).catch((error) => ({ refusal: error.message }));
   if (selection !== wanted && (!selection || selection.isFinal || found.refusal)) return;
   showMatches(found.refusal ? null : found);
-  if (found.refusal) byId("likeness-heading").textContent = found.refusal;
+  if (found.refusal) byId("likeness-heading").textContent = `Nothing was searched: ${found.refusal}.`;
   const { query } = found;
   byId("selection-label").hidden = !query;
   byId("selection-label").value = (query && labelAt(query.channels[0], query.span)?.text) ?? "";
