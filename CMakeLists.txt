@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(kalta VERSION 0.1.0 LANGUAGES C CXX
+project(kalta VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Finds what repeats and what is unusual in time series")
 
 option(KALTA_CUDA "Build the CUDA back end when nvcc is found" ON)
@@ -28,6 +28,7 @@ if(KALTA_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(benchmarks)
+  add_subdirectory(examples)
   add_subdirectory(fuzz)
 endif()
 

@@ -27,8 +27,10 @@ list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
 
 kalta_require(Threads libc6-dev)
 kalta_require(hwy libhwy-dev 1.0.3 CONFIG)
-# The few processors with SSSE3 but not SSE4 get the portable code.
-add_compile_definitions(HWY_DISABLED_TARGETS=HWY_SSSE3)
+# The few processors with SSSE3 but not SSE4 get the portable code. SVE's vectors have no size that
+# is known when compiling, so ARM runs on NEON.
+add_compile_definitions(
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 kalta_require(TBB libtbb-dev CONFIG)
 kalta_require(fmt libfmt-dev CONFIG)
 kalta_require(date libhowardhinnant-date-dev CONFIG)

@@ -1,17 +1,22 @@
-kalta_require(Python python3-dev 3.10 COMPONENTS Interpreter Development.Module)
+kalta_require(Python python3-dev 3.10 COMPONENTS Interpreter Development.Module
+              ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 kalta_require(nanobind "nanobind from PyPI" CONFIG)
 
 # Each file in bindings/ registers one topic.
 file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
-nanobind_add_module(kalta_extension NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE ${bindings})
+nanobind_add_module(kalta_extension STABLE_ABI NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE ${bindings})
 target_link_libraries(kalta_extension PRIVATE kalta::kalta OpenCL::Headers)
 # The work is done in the library. Optimising the calls to it would only slow the build.
 target_compile_options(kalta_extension PRIVATE -O0)
 kalta_compile_by_folder(kalta_extension)
-target_compile_options(nanobind-static PRIVATE -O1)
-set_target_properties(nanobind-static PROPERTIES SOURCES ${NB_DIR}/src/nb_combined.cpp)
+foreach(runtime nanobind-static nanobind-static-abi3)
+  if(TARGET ${runtime})
+    target_compile_options(${runtime} PRIVATE -O1)
+    set_target_properties(${runtime} PROPERTIES SOURCES ${NB_DIR}/src/nb_combined.cpp)
+  endif()
+endforeach()
 
 # The extension is the __init__ of the package kalta._core, so that one folder holds all that is
 # built. scripts/setup links that folder into the source package.
@@ -47,7 +52,10 @@ if(TARGET kalta_arrow)
 endif()
 install(DIRECTORY ${core}/ DESTINATION kalta/_core ${in_wheel} FILES_MATCHING PATTERN *.pyi
         PATTERN bin EXCLUDE PATTERN lib EXCLUDE PATTERN __pycache__ EXCLUDE)
+set(KALTA_NOTICES "" CACHE PATH "Licences for a wheel, of dependencies that are not from Debian")
 install(CODE "
-  include(\"${CMAKE_CURRENT_SOURCE_DIR}/bundle.cmake\")
-  kalta_bundle(\"${libraries}\" \"$<TARGET_FILE:kalta_cli>\" \"$<TARGET_FILE:kalta_extension>\")"
+  execute_process(COMMAND [[${Python_EXECUTABLE}]] [[${CMAKE_CURRENT_SOURCE_DIR}/bundle.py]]
+                  \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/kalta/_core\" [[${CMAKE_INSTALL_LIBDIR}]]
+                  [[$<TARGET_FILE:kalta_cli>]] [[--cuda=${CUDAToolkit_BIN_DIR}]]
+                  [[--notices=${KALTA_NOTICES}]] COMMAND_ERROR_IS_FATAL ANY)"
   ${in_wheel})

@@ -1,13 +1,11 @@
 kalta_require(GTest "libgtest-dev and libgmock-dev" CONFIG)
-kalta_require(rapidcheck librapidcheck-dev CONFIG)
 include(GoogleTest)
 
 # kalta_add_test(<topic> <sources>...) builds bin/test_<topic> with access to the library's insides.
 function(kalta_add_test topic)
   add_executable(test_${topic} ${ARGN})
   target_include_directories(test_${topic} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  target_link_libraries(test_${topic} PRIVATE kalta_objects GTest::gmock GTest::gtest_main
-                                              rapidcheck)
+  target_link_libraries(test_${topic} PRIVATE kalta_objects GTest::gmock GTest::gtest_main)
   # Optimising assertions costs more in compiling than it saves in running.
   target_compile_options(test_${topic} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
   kalta_compile_by_folder(test_${topic})

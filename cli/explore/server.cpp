@@ -52,7 +52,8 @@ std::optional<Refusal> refusal_of(const httplib::Request& request, const std::st
   if (request.has_header("Transfer-Encoding") || request.has_header("Content-Encoding") ||
       (request.method == "POST" && !request.has_header("Content-Length")))
     return {{411, "Send the body as it is, with its length."}};
-  if (request.get_header_value<std::uint64_t>("Content-Length") > most_body_bytes)
+  if (std::strtoull(request.get_header_value("Content-Length").c_str(), nullptr, 10) >
+      most_body_bytes)
     return {{413, "The request is over 1 MB."}};
   if (request.has_header("Range")) return {{416, "Ask for the whole answer."}};
   return std::nullopt;

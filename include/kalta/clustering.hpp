@@ -30,10 +30,14 @@ struct Options {
   /// For k-Shape, whose centroids are defined only up to their sign: take the sign that is nearer
   /// the cluster's first member, not the one that is nearer its members' sum.
   bool sign_from_first_member = false;
+  /// Each series and each centroid is so many successive rows, as in distances::Options.
+  std::int64_t channels = 1;
+  /// For dtw_k_means, as in distances::Options.
+  std::optional<std::int64_t> band;
 };
 
 struct Clusters {
-  /// A row for each cluster.
+  /// A row for each cluster, or for each of its channels.
   Matrix centroids;
   /// Each series' nearest centroid. Ties go to the lowest label.
   std::vector<std::int64_t> labels;
@@ -46,7 +50,7 @@ struct Clusters {
   bool converged = false;
 };
 
-// Both algorithms take finite series of one length, and a `k` from 1 to the number of series, or
+// All take finite series of one length, and a `k` from 1 to the number of series, or
 // any positive `k` with initial_centroids; else they throw InvalidArgument. A cluster that loses
 // all its members keeps its centroid. One device compares the series with the centroids, and the
 // host's threads move the centroids.
@@ -54,6 +58,12 @@ struct Clusters {
 /// Lloyd's k-means, under the Euclidean distance. A round takes O(k n) time for each series.
 KALTA_API Clusters k_means(const BatchView& rows, std::int64_t k, const Options& options = {},
                            const Execution& execution = {});
+
+/// The same under DTW with squared costs. A centroid is the barycentre of its members (Petitjean et
+/// al., 2011): each of its points moves to the mean of those that their paths pair it with, up to
+/// 30 times a round. Each of those takes O(n * band) time for each series.
+KALTA_API Clusters dtw_k_means(const BatchView& rows, std::int64_t k, const Options& options = {},
+                               const Execution& execution = {});
 
 /// k-Shape (Paparrizos and Gravano, 2015), under the shape-based distance. A centroid is the
 /// z-normalised leading eigenvector of its members' scatter, once each is shifted to fit the last

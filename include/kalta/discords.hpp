@@ -15,6 +15,9 @@ namespace kalta {
 struct DiscordOptions {
   /// The most discords to return.
   std::int64_t top = 3;
+  /// Empty, or for each window a weight from 0 to 1. Windows are ranked by their distance times it,
+  /// and one of weight 0 is never a discord. Any window may still be a neighbor.
+  std::vector<double> weights;
 };
 
 /// A window that is far from even its nearest neighbor.

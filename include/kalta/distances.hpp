@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "kalta/batch.hpp"
 #include "kalta/execution.hpp"
@@ -45,6 +46,9 @@ struct Options {
   std::optional<std::int64_t> band;
   /// For DTW.
   StepCost step_cost = StepCost::squared;
+  /// Each series is so many successive rows of a batch, which have one length. They are compared
+  /// together: under one warping path or one shift, with the costs of all channels added up.
+  std::int64_t channels = 1;
 };
 
 /// The symmetric matrix of the distances between all series. One that is empty, or holds NaN or
@@ -63,5 +67,33 @@ KALTA_API Matrix between(const BatchView& rows, const BatchView& others,
 /// The distance between two series, as pairwise defines it.
 KALTA_API double distance(const SeriesView& a, const SeriesView& b, const Options& options = {},
                           const Execution& execution = {});
+
+/// The nearest few of some series to each of others.
+struct Neighbors {
+  /// A row for each series, the nearest first. Where there is none, it is infinite.
+  Matrix distances;
+  /// Their positions, in the same order, or -1.
+  std::vector<std::int64_t> indices;
+};
+
+/// For each of `rows`, the `k` of `others` that are nearest by `between`. Ties go to the earlier.
+/// Under DTW the CPU passes over those that a lower bound (Keogh, 2002) rules out. It throws as
+/// pairwise does, or if `k` is under 1.
+KALTA_API Neighbors nearest(const BatchView& rows, const BatchView& others, std::int64_t k,
+                            const Options& options = {}, const Execution& execution = {});
+
+struct WarpingPath {
+  double distance = 0;
+  /// The positions that are paired, from the first of both to the last of both.
+  std::vector<std::int64_t> in_a;
+  std::vector<std::int64_t> in_b;
+};
+
+/// The cheapest path of DTW between two series, each given as its channels. Going back from the
+/// end, of steps that tie it takes the diagonal, and then that along `a`. It runs on the CPU, and
+/// takes two bytes for each cell of the band. Throws InvalidArgument unless the metric is DTW, and
+/// both series are finite and not empty.
+KALTA_API WarpingPath warping_path(const BatchView& a, const BatchView& b,
+                                   const Options& options = {}, const Execution& execution = {});
 
 }  // namespace kalta::distances

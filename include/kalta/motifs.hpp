@@ -18,6 +18,11 @@ struct MotifOptions {
   /// How far an occurrence may be from the first. By default it is twice the distance of the
   /// closest pair, kept between a quarter and a half of the first's median distance to all windows.
   std::optional<double> radius;
+  /// Empty, or for each window a weight from 0 to 1. A pair is ranked by its distance over the
+  /// lesser of its weights, and an occurrence is held to the radius by its distance over its own.
+  /// So one of weight 0 is in no motif. A window whose neighbor weighs less than itself may need a
+  /// pass over all windows to find its best partner.
+  std::vector<double> weights;
 };
 
 struct Occurrence {

@@ -7,10 +7,10 @@ namespace kalta::python {
 
 KALTA_BINDINGS(patterns, m) {
   m.def("motifs", [](SeriesView series, nb::handle given, std::int64_t top,
-                     std::optional<double> radius, const Job& job) {
+                     std::optional<double> radius, SeriesView weights, const Job& job) {
     const MatrixProfile profile = profile_of(given);
     const std::vector<Motif> found = job.run([&](const Execution& execution) {
-      return motifs(series, profile, {.top = top, .radius = radius}, execution);
+      return motifs(series, profile, {top, radius, weights.to_float64()}, execution);
     });
     return fields_of_each(found);
   });
@@ -37,9 +37,11 @@ KALTA_BINDINGS(patterns, m) {
     }));
   });
 
-  m.def("discords", [](nb::handle given, std::int64_t top) {
+  m.def("discords", [](nb::handle given, std::int64_t top, SeriesView weights) {
     const MatrixProfile profile = profile_of(given);
-    const std::vector<Discord> found = without_gil([&] { return discords(profile, {.top = top}); });
+    const std::vector<Discord> found = without_gil([&] {
+      return discords(profile, {top, weights.to_float64()});
+    });
     return fields_of(found);
   });
 

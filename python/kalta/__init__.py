@@ -4,6 +4,9 @@
 >>> profile.distance, profile.index
 """
 
+import importlib as _importlib
+import typing as _typing
+
 from kalta import _core
 from kalta import clustering as clustering
 from kalta import dimensionality as dimensionality
@@ -109,3 +112,13 @@ from kalta._watch import Watch as Watch
 from kalta._watch import WatchEvent as WatchEvent
 
 __version__: str = _core.version()
+
+if _typing.TYPE_CHECKING:
+    from kalta import sklearn as sklearn
+else:
+
+    def __getattr__(name: str) -> object:
+        # It needs scikit-learn, which is an extra and slow to import.
+        if name == "sklearn":
+            return _importlib.import_module("kalta.sklearn")
+        raise AttributeError(f"module 'kalta' has no attribute {name!r}")

@@ -11,7 +11,7 @@ from kalta._devices import DeviceLike
 from kalta._frames import is_frame
 from kalta._input import Floats, Integers, Values
 from kalta._job import Progress
-from kalta._rows import as_rows, is_list_of_series
+from kalta._rows import as_rows, channel_arrays, is_list_of_series
 from kalta._series import many_series, table_series
 from kalta._table import Table
 
@@ -34,13 +34,25 @@ def _without_empty_ends(values: Values) -> Values:
 class Batch:
     """One series, the rows of an array, a list of series, or the series of a Table or a frame."""
 
-    def __init__(self, data: Any, ignore_times: bool = False, trims: bool = False) -> None:
+    def __init__(
+        self,
+        data: Any,
+        ignore_times: bool = False,
+        trims: bool = False,
+        takes_channels: bool = False,
+    ) -> None:
         """With `trims`, a column that is empty at either end is a shorter series."""
         self._shape: tuple[int, ...] | None = None
         self._is_frame = is_frame(data)
         self._is_single = getattr(data, "ndim", None) == 1
         self.labels: list[Any] | None = None
         """For the series of a table, each column's name, after its id if there is one."""
+        self.channels: int | None = None
+        """If the series have channels, how many. Each is then a row of its own."""
+        if each := channel_arrays(data, "rows") if takes_channels else None:
+            self.channels, self._is_single = len(each[0]), False
+            is_array = isinstance(data, np.ndarray)
+            data = data.reshape(-1, data.shape[2]) if is_array else [x for one in each for x in one]
         series = table_series(data, ignore_times)
         if series is not None:
             self.labels = [x.name if x.id is None else (x.id, x.name) for x in series]
@@ -74,6 +86,8 @@ class Batch:
 
     def per_series(self, results: Floats) -> Any:
         """Drops the axis of the series if the caller passed only one."""
+        if self.channels:
+            return results.reshape(-1, self.channels, *results.shape[1:])
         return results[0] if self._is_single else results
 
     def per_point(self, results: Floats) -> Any:

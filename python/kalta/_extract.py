@@ -154,17 +154,24 @@ def extract(
     - a feature, such as "quantile", for all its usual parameters;
     - a column as tsfresh names it, such as "quantile__q_0.25" or "linear_trend__attr_slope".
 
+    An array of shape (series, channels, samples), or a list of (channels, samples), gives those
+    columns for each channel, after its number: "0__mean".
+
     With a Dask `client`, its workers share out the series.
     """
     names = column_names(features)
     run = RunOptions(device=device, threads=threads, progress=progress)
-    batch = Batch(rows, ignore_times, trims=True)
+    batch = Batch(rows, ignore_times, trims=True, takes_channels=True)
     if client is None:
-        return FeatureTable(names, _compute(batch, names, run), batch.labels)
-    matrix = _compute_on(Cluster(client, device, threads), batch, names, progress)
+        matrix = _compute(batch, names, run)
+    else:
+        matrix = _compute_on(Cluster(client, device, threads), batch, names, progress)
+    if batch.channels:
+        names = [f"{channel}__{name}" for channel in range(batch.channels) for name in names]
+        matrix = matrix.reshape(batch.size // batch.channels, len(names))
     return FeatureTable(names, matrix, batch.labels)
 
 
 def extract_column(rows: RowsLike, run: RunOptions, feature: str, **parameters: Any) -> Any:
-    batch = Batch(rows, trims=True)
+    batch = Batch(rows, trims=True, takes_channels=True)
     return batch.per_series(_compute(batch, [_column(feature, parameters)], run)[:, 0])

@@ -11,6 +11,7 @@ import numpy as np
 from kalta._arguments import as_int, as_optional_float
 from kalta._core import patterns as core
 from kalta._devices import DeviceLike
+from kalta._errors import InvalidArgument
 from kalta._input import Floats, Integers, Time, Values
 from kalta._job import Progress, job
 from kalta._ordered import Ordered
@@ -140,12 +141,38 @@ class WindowChoice(Result):
     """The fundamental period in samples, if the series has one."""
 
 
+def _window_weights(profile: MatrixProfile, mask: Any, weights: Any) -> Floats:
+    """One for each window, or none. A window has the least weight of its samples."""
+    windows, all_weights = len(profile.distance), np.empty(0)
+    for name, given in (("mask", mask), ("weights", weights)):
+        if given is None:
+            continue
+        values = one_series(given, name, not profile.follows_times).values.astype(np.float64)
+        is_fit = np.isin(values, (0, 1)) if name == "mask" else (values >= 0) & (values <= 1)
+        if not is_fit.all():
+            wanted = "True and False" if name == "mask" else "numbers from 0 to 1"
+            raise InvalidArgument(f"{name} holds {values[~is_fit][0]}; use {wanted}")
+        if len(values) not in (windows, windows + profile.window - 1):
+            raise InvalidArgument(
+                f"{name} has {len(values)} values; use one for each of the "
+                f"{windows + profile.window - 1} samples, or of the {windows} windows"
+            )
+        covered = 1
+        while len(values) > windows:
+            shift = min(covered, len(values) - windows)
+            values, covered = np.minimum(values[:-shift], values[shift:]), covered + shift
+        all_weights = all_weights * values if len(all_weights) else values
+    return all_weights
+
+
 def motifs(
     series: SeriesLike,
     profile: MatrixProfile,
     *,
     top: int = 3,
     radius: float | None = None,
+    mask: SeriesLike | None = None,
+    weights: SeriesLike | None = None,
     device: DeviceLike = None,
     threads: int | None = None,
     progress: Progress = False,
@@ -156,6 +183,9 @@ def motifs(
     the closest pair, kept between a quarter and a half of the first's median distance to all
     windows. Any two occurrences start more than half a window apart, and none holds a gap or lies
     mostly in a run of equal values.
+
+    `mask` is True where an occurrence may lie, and `weights`, from 0 to 1, divide the distances.
+    Each has a value for each sample or for each window, in the order of time.
     """
     own = one_series(series, ignore_times=not as_profile(profile).follows_times)
     neighbors = np.where(profile.index < 0, -1, own.places(profile.index))
@@ -169,6 +199,7 @@ def motifs(
         with_gaps,
         as_int(top, "top"),
         as_optional_float(radius, "radius"),
+        own.spread(_window_weights(profile, mask, weights), profile.window, 0),
         job(device, threads, progress),
     )
     return as_motifs(found, profile.window, own)
@@ -182,13 +213,23 @@ def as_motifs(found: list[dict[str, Any]], window: int, own: Ordered) -> Motifs:
     return Motifs(each, window, own.values, own.time)
 
 
-def discords(profile: MatrixProfile, *, top: int = 3) -> Discords:
+def discords(
+    profile: MatrixProfile,
+    *,
+    top: int = 3,
+    mask: SeriesLike | None = None,
+    weights: SeriesLike | None = None,
+) -> Discords:
     """At most `top` unusual windows: each is the most distant that overlaps none before it.
 
     A window with no neighbor, such as one that holds a gap, is never a discord. If the profile
     has k neighbors a window, the k-th counts, so what happens fewer than k + 1 times stands out.
+
+    `mask` is True where a discord may lie, and `weights`, from 0 to 1, multiply the distances by
+    which they are ranked. Both are given as for `motifs`. Any window may still be a neighbor.
     """
-    found = core.discords(as_profile(profile), as_int(top, "top"))
+    guide = _window_weights(as_profile(profile), mask, weights)
+    found = core.discords(profile, as_int(top, "top"), guide)
     time = times_at(profile.time, found["start"])
     return Discords(**found, window=profile.window, profile=profile, time=time)
 

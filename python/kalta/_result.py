@@ -63,11 +63,11 @@ def _summary(value: object) -> str:
     return f"{value:.6g}" if isinstance(value, float) else repr(value)
 
 
-def optional_import(module: str, purpose: str) -> Any:
+def optional_import(module: str, purpose: str, package: str = "") -> Any:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
-        package = module.partition(".")[0]
+        package = package or module.partition(".")[0]
         raise ImportError(f"{purpose} needs {package}; run: pip install {package}") from error
 
 

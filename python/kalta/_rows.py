@@ -66,6 +66,56 @@ def many(data: Any, name: str) -> list[Values]:
     return rows.series
 
 
+class Channels(NamedTuple):
+    """Series whose channels are successive rows."""
+
+    rows: list[Values]
+    count: int | None
+    """None if the caller gave no axis of channels."""
+
+
+def channel_arrays(data: Any, name: str) -> list[Values] | None:
+    """Each series as (channels, samples), if they are given so, in an array or a list."""
+    if isinstance(data, list | tuple):
+        if not data or is_frame(data[0]) or np.ndim(data[0]) != 2:
+            return None
+        each = [as_array(series, name) for series in data]
+    elif getattr(data, "ndim", 0) == 3:
+        each = list(as_array(data, name))
+    else:
+        return None
+    for series in each:
+        if series.ndim != 2 or len(series) != len(each[0]) or not len(series):
+            raise InvalidArgument(
+                f"{name} has a series of shape {series.shape}; use (channels, samples), with as "
+                "many channels in each"
+            )
+    # No later step could tell that such an array is tslearn's.
+    channels, samples = (len(each[0]), max(x.shape[1] for x in each)) if each else (0, 0)
+    if channels > max(samples, MOST_SHORT_SERIES) and samples < 3:
+        raise InvalidArgument(
+            f"{name} has {channels} channels of {samples} samples; use (series, channels, "
+            "samples), which for an array of tslearn is its .transpose(0, 2, 1)"
+        )
+    return each
+
+
+def many_with_channels(data: Any, name: str) -> Channels:
+    """As `many`, or series of several channels."""
+    each = channel_arrays(data, name)
+    if each is None:
+        return Channels(many(data, name), None)
+    return Channels([row for series in each for row in series], len(each[0]) if each else None)
+
+
+def shared_channels(**batches: Channels) -> int:
+    counts = {name: batch.count or 1 for name, batch in batches.items() if batch.rows}
+    if len(set(counts.values())) > 1:
+        said = " and ".join(f"{name} has {count}" for name, count in counts.items())
+        raise InvalidArgument(f"the numbers of channels differ: {said}; use the same channels")
+    return max(counts.values(), default=1)
+
+
 def with_x(x: Any, y: Any, name: str = "y") -> tuple[list[Values], Rows]:
     """The series of `x` and `y`. Given an `x`, both keep the order that pairs them."""
     if x is None:

@@ -4,7 +4,8 @@
 >>> table["kurtosis"], table.to_frame()
 >>> kalta.features.quantile(rows, 0.9)  # one feature
 
-`rows` is an array of shape (series, samples), a list of series of any lengths, or one series. A
+`rows` is an array of shape (series, samples), a list of series of any lengths, or one series.
+With the shape (series, channels, samples), each result has an axis of channels too. A
 feature's function gives a float64 for each series; a truth is 0 or 1. All but `length` are NaN for
 a series that is empty or holds NaN or infinity. Below, n is a series' length and "deviation" its
 population standard deviation. Every function takes the keywords device, threads and progress.

@@ -12,35 +12,34 @@ using distances::Unit;
 
 namespace {
 
-distances::Comparison comparison_for(Method method) {
-  return {method == Method::k_shape ? kernels::compare_correlation_peak : kernels::compare_squares};
-}
-
-std::int64_t laid_out_length(Method method, std::int64_t points) {
-  return method == Method::k_shape
+std::int64_t laid_out_length(const distances::Comparison& comparison, std::int64_t values) {
+  const std::int64_t points = values / comparison.channels;
+  return comparison.is_correlation()
              ? distances::spectrum_length(distances::transform_points(points, points))
              : points;
 }
 
 }  // namespace
 
-backend::JobCost Assigner::estimate(Method method, const BatchView& series, double comparisons,
+backend::JobCost Assigner::estimate(const distances::Comparison& comparison,
+                                    const BatchView& series, double comparisons,
                                     const Execution& execution) {
-  const std::int64_t length = laid_out_length(method, series.longest());
-  const double cells = comparison_for(method).cells(length, length);
+  const std::int64_t length = laid_out_length(comparison, series.longest());
+  const double cells = comparison.cells(length, length);
   const double pairs = comparisons * static_cast<double>(series.size());
   return distances::estimate(pairs * cells, cells,
                              2 * pairs + static_cast<double>(series.size() * length), execution);
 }
 
-Assigner::Assigner(std::string_view operation, Method method, const Matrix& series,
-                   const Device& device, runtime::Monitor& monitor)
-    : comparison_(comparison_for(method)),
+Assigner::Assigner(std::string_view operation, const distances::Comparison& comparison,
+                   const Matrix& series, const Device& device, runtime::Monitor& monitor)
+    : comparison_(comparison),
       count_(series.rows),
-      points_(distances::transform_points(series.columns, series.columns)),
+      points_(distances::transform_points(series.columns / comparison.channels,
+                                          series.columns / comparison.channels)),
       monitor_(monitor),
       comparer_(backend::driver_of(device).make_comparer(device, comparison_, operation, monitor)) {
-  step_ = comparer_->most_series(laid_out_length(method, series.columns));
+  step_ = comparer_->most_series(laid_out_length(comparison, series.columns));
   const BatchView all = series;
   for (std::int64_t first = 0; first < count_; first += step_) {
     const BatchView block = all.slice(first, std::min(first + step_, count_));
@@ -50,8 +49,10 @@ Assigner::Assigner(std::string_view operation, Method method, const Matrix& seri
 }
 
 distances::Layout Assigner::prepare(const BatchView& series, std::int64_t width) {
-  if (!comparison_.is_correlation()) return distances::lay_out(series, width);
-  return distances::lay_out(distances::shape_spectra(series, points_, monitor_), width);
+  const std::int64_t channels = comparison_.channels;
+  if (!comparison_.is_correlation()) return distances::lay_out(series, width, channels);
+  return distances::lay_out(distances::shape_spectra(series, points_, channels, monitor_), width,
+                            channels);
 }
 
 double Assigner::cost_of(double output) const {

@@ -10,8 +10,6 @@
 
 namespace kalta::clustering {
 
-enum class Method { k_means, k_shape };
-
 /// Each series' centroid, and how it fits.
 struct Assignment {
   std::vector<std::int64_t> labels;
@@ -26,11 +24,11 @@ struct Assignment {
 class Assigner {
  public:
   /// What `comparisons` of every series with a centroid would take.
-  static backend::JobCost estimate(Method method, const BatchView& series, double comparisons,
-                                   const Execution& execution);
+  static backend::JobCost estimate(const distances::Comparison& comparison, const BatchView& series,
+                                   double comparisons, const Execution& execution);
 
-  Assigner(std::string_view operation, Method method, const Matrix& series, const Device& device,
-           runtime::Monitor& monitor);
+  Assigner(std::string_view operation, const distances::Comparison& comparison,
+           const Matrix& series, const Device& device, runtime::Monitor& monitor);
 
   /// A row for each of a few centroids, with each series' squared distance to it.
   Matrix costs(const BatchView& centroids);

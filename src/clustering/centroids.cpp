@@ -4,7 +4,10 @@
 #include <cmath>
 #include <numbers>
 
+#include "backend/cpu/distances/kernels.hpp"
+#include "backend/cpu/distances/paths.hpp"
 #include "core/arithmetic.hpp"
+#include "distances/channels.hpp"
 #include "regression/decompositions.hpp"
 #include "runtime/array.hpp"
 #include "runtime/parallel.hpp"
@@ -36,17 +39,17 @@ Vector sum_over(std::int64_t rows, std::int64_t length, Add add) {
 }
 
 Matrix aligned(const Matrix& series, std::span<const std::int64_t> members,
-               std::span<const std::int64_t> delays) {
+               std::span<const std::int64_t> delays, std::int64_t channels) {
   const std::int64_t length = series.columns;
   Matrix rows{std::ssize(members), length, runtime::large_vector(std::ssize(members) * length)};
   runtime::for_each_piece(
       rows.rows, rows_per_piece(length), [&](std::int64_t begin, std::int64_t end) {
         for (std::int64_t row = begin; row < end; ++row) {
-          const std::int64_t delay = std::clamp(delays[members[row]], -length, length);
+          const std::int64_t delay = std::clamp(delays[members[row]] * channels, -length, length);
           const std::span<double> shifted(&rows.values[row * length], length);
           std::copy_n(series[members[row]].begin() + std::max<std::int64_t>(-delay, 0),
                       length - std::abs(delay), shifted.begin() + std::max<std::int64_t>(delay, 0));
-          detail::standardize(shifted);
+          distances::standardize_channels(shifted, channels);
         }
       });
   return rows;
@@ -119,11 +122,11 @@ Vector mean_of(const Matrix& series, std::span<const std::int64_t> members) {
 }
 
 Vector shape_of(const Matrix& series, std::span<const std::int64_t> members,
-                std::span<const std::int64_t> delays, bool sign_from_first_member,
-                runtime::Monitor& monitor) {
-  const Matrix rows = aligned(series, members, delays);
+                std::span<const std::int64_t> delays, std::int64_t channels,
+                bool sign_from_first_member, runtime::Monitor& monitor) {
+  const Matrix rows = aligned(series, members, delays, channels);
   Vector shape = leading_direction(rows, monitor);
-  detail::standardize(shape);
+  distances::standardize_channels(shape, channels);
   double agreement = 0;
   for (std::int64_t row = 0; row < (sign_from_first_member ? 1 : rows.rows); ++row) {
     agreement += dot(rows[row], shape);
@@ -132,6 +135,47 @@ Vector shape_of(const Matrix& series, std::span<const std::int64_t> members,
     for (double& value : shape) value = -value;
   }
   return shape;
+}
+
+Vector barycentre_of(const Matrix& series, std::span<const std::int64_t> members,
+                     std::span<const double> start, const distances::Comparison& comparison) {
+  constexpr int most_moves = 30;
+  // The sums are grouped alike whatever the width of a vector.
+  constexpr std::int64_t members_a_piece = 16;
+  const std::int64_t channels = comparison.channels;
+  const std::int64_t width = cpu::distance_lanes();
+  const std::int64_t count = std::ssize(members);
+  Vector centre(start.begin(), start.end());
+  for (int move = 0; move < most_moves; ++move) {
+    // For each value the sum of its partners less the first member's, then for each point their
+    // count.
+    const std::span<const double> origin = series[members.front()];
+    std::vector<Vector> sums((count - 1) / members_a_piece + 1,
+                             Vector(series.columns + series.columns / channels));
+    runtime::for_each_piece(count, members_a_piece, [&](std::int64_t begin, std::int64_t end) {
+      Vector& sum = sums[begin / members_a_piece];
+      Vector costs(width);
+      for (std::int64_t first = begin; first < end; first += width) {
+        std::vector<std::span<const double>> some;
+        for (std::int64_t i = first; i < std::min(first + width, end); ++i)
+          some.push_back(series[members[i]]);
+        cpu::trace_paths(
+            comparison, centre, distances::lay_out(some, width, channels), std::ssize(some),
+            costs.data(), [&](std::int64_t lane, std::int64_t i, std::int64_t j) {
+              for (std::int64_t c = 0; c < channels; ++c)
+                sum[i * channels + c] += some[lane][j * channels + c] - origin[i * channels + c];
+              ++sum[series.columns + i];
+            });
+      }
+    });
+    for (std::size_t i = 1; i < sums.size(); ++i) add_multiple(sums[0], 1, sums[i]);
+    Vector moved(series.columns);
+    for (std::int64_t i = 0; i < series.columns; ++i)
+      moved[i] = origin[i] + sums[0][i] / sums[0][series.columns + i / channels];
+    if (moved == centre) break;
+    centre = std::move(moved);
+  }
+  return centre;
 }
 
 }  // namespace kalta::clustering

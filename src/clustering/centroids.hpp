@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "backend/distances/comparer.hpp"
 #include "kalta/batch.hpp"
 #include "runtime/monitor.hpp"
 
@@ -17,7 +18,12 @@ std::vector<double> mean_of(const Matrix& series, std::span<const std::int64_t> 
 /// The z-normalised shape whose squared correlations with the members add up to the most, once each
 /// is delayed by its entry in `delays`. It is zeros if they are all constant.
 std::vector<double> shape_of(const Matrix& series, std::span<const std::int64_t> members,
-                             std::span<const std::int64_t> delays, bool sign_from_first_member,
-                             runtime::Monitor& monitor);
+                             std::span<const std::int64_t> delays, std::int64_t channels,
+                             bool sign_from_first_member, runtime::Monitor& monitor);
+
+/// The barycentre under DTW that is reached from `start`.
+std::vector<double> barycentre_of(const Matrix& series, std::span<const std::int64_t> members,
+                                  std::span<const double> start,
+                                  const distances::Comparison& comparison);
 
 }  // namespace kalta::clustering

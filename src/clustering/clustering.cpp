@@ -3,25 +3,38 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
+#include "backend/cpu/distances/paths.hpp"
 #include "clustering/assigner.hpp"
 #include "clustering/centroids.hpp"
 #include "core/arithmetic.hpp"
 #include "core/float64.hpp"
+#include "distances/channels.hpp"
 #include "kalta/error.hpp"
 #include "kalta/random.hpp"
 #include "runtime/arena.hpp"
 #include "runtime/array.hpp"
+#include "runtime/memory.hpp"
 #include "runtime/parallel.hpp"
 
 namespace kalta::clustering {
 namespace {
 
+enum class Method { k_means, dtw_k_means, k_shape };
+
 std::string_view name_of(Method method) {
-  return method == Method::k_means ? "k_means" : "k_shape";
+  return std::array{"k_means", "dtw_k_means", "k_shape"}.at(static_cast<int>(method));
+}
+
+distances::Comparison comparison_for(Method method, const Options& options) {
+  if (method == Method::k_means) return {kernels::compare_squares};
+  if (method == Method::k_shape)
+    return {.kernel = kernels::compare_correlation_peak, .channels = options.channels};
+  return distances::Comparison::warping(false, options.band, options.channels);
 }
 
 void check(Method method, const BatchView& rows, std::int64_t k, const Options& options) {
@@ -34,6 +47,15 @@ void check(Method method, const BatchView& rows, std::int64_t k, const Options& 
   if (length == 0) refuse("there are no points; use at least one series of at least one point");
   if (k < 1 || (k > rows.size() && given.size() == 0)) {
     refuse(fmt::format("k is {0} for {1} series; use one from 1 to {1}", k, rows.size()));
+  }
+  if (options.band && (method != Method::dtw_k_means || *options.band < 0))
+    refuse(fmt::format("band is {}; use 0 or more, and only under DTW", *options.band));
+  if (method == Method::dtw_k_means) {
+    const std::int64_t points = length / options.channels;
+    runtime::require_host_memory(
+        name_of(method),
+        cpu::path_table_bytes(points, points, comparison_for(method, options).band),
+        "use a narrower band");
   }
   if (options.starts < 1) refuse(fmt::format("starts is {}; use at least 1", options.starts));
   if (options.starts > 1 && (given.size() > 0 || !labels.empty())) {
@@ -48,7 +70,8 @@ void check(Method method, const BatchView& rows, std::int64_t k, const Options& 
   if (given.size() > 0 &&
       (given.size() != k || given.shortest() != length || given.longest() != length)) {
     refuse(fmt::format("initial_centroids has {} series of up to {} points; use {} of {}",
-                       given.size(), given.longest(), k, length));
+                       given.size(), given.longest() / options.channels, k,
+                       length / options.channels));
   }
   const auto is_label = [k](std::int64_t label) { return label >= 0 && label < k; };
   if (!labels.empty() &&
@@ -59,7 +82,8 @@ void check(Method method, const BatchView& rows, std::int64_t k, const Options& 
 }
 
 /// A copy, z-normalised for k-Shape.
-Matrix prepared(Method method, const BatchView& rows, std::string_view what) {
+Matrix prepared(Method method, const BatchView& rows, std::int64_t channels,
+                std::string_view what) {
   const std::int64_t length = rows.longest();
   Matrix copy{rows.size(), length, runtime::large_vector(rows.total_length())};
   std::vector<char> is_finite(copy.rows);
@@ -69,7 +93,8 @@ Matrix prepared(Method method, const BatchView& rows, std::string_view what) {
       const std::span<double> values(&copy.values[row * length], length);
       detail::copy_as_float64(rows[row], values.data());
       is_finite[row] = detail::all_finite(values) ? 1 : 0;
-      if (is_finite[row] != 0 && method == Method::k_shape) detail::standardize(values);
+      if (is_finite[row] != 0 && method == Method::k_shape)
+        distances::standardize_channels(values, channels);
     }
   });
   if (const auto gap = std::ranges::find(is_finite, 0); gap != is_finite.end()) {
@@ -86,9 +111,10 @@ class Clusterer {
       : method_(method),
         k_(k),
         options_(options),
-        series_(prepared(method, rows, "series")),
+        series_(prepared(method, rows, options.channels, "series")),
         monitor_(name_of(method), execution, static_cast<double>(options.starts)),
-        assigner_(name_of(method), method, series_, execution.device, monitor_),
+        assigner_(name_of(method), comparison_for(method, options), series_, execution.device,
+                  monitor_),
         random_(random::Algorithm::philox, {.seed = options.seed},
                 {.device = "cpu", .threads = 1}) {}
 
@@ -105,7 +131,7 @@ class Clusterer {
  private:
   Matrix start() {
     if (options_.initial_centroids.size() > 0) {
-      return prepared(method_, options_.initial_centroids, "initial centroid");
+      return prepared(method_, options_.initial_centroids, options_.channels, "initial centroid");
     }
     if (options_.initial_labels.empty()) return draw_centroids();
     return {k_, series_.columns, std::vector<double>(k_ * series_.columns)};
@@ -146,6 +172,19 @@ class Clusterer {
     return {k_, series_.columns, BatchView(chosen).to_float64().values};
   }
 
+  std::vector<double> centroid_of(std::span<const std::int64_t> members,
+                                  std::span<const double> old, const Assignment& assignment) {
+    if (method_ == Method::k_means) return mean_of(series_, members);
+    if (method_ == Method::k_shape)
+      return shape_of(series_, members, assignment.delays, options_.channels,
+                      options_.sign_from_first_member, monitor_);
+    // Zeros, as from initial_labels alone, have no shape to warp to.
+    const bool is_blank = std::ranges::count(old, 0.0) == std::ssize(old);
+    const std::vector<double> mean = is_blank ? mean_of(series_, members) : std::vector<double>();
+    return barycentre_of(series_, members, is_blank ? mean : old,
+                         comparison_for(method_, options_));
+  }
+
   /// Returns how far they moved in all.
   double move_centroids(Matrix& centroids, const Assignment& assignment) {
     std::vector<std::vector<std::int64_t>> members(k_);
@@ -153,10 +192,7 @@ class Clusterer {
     std::vector<double> moves(k_);
     runtime::for_each_piece(k_, 1, [&](std::int64_t label, std::int64_t) {
       if (members[label].empty()) return;
-      std::vector<double> centroid = method_ == Method::k_means
-                                         ? mean_of(series_, members[label])
-                                         : shape_of(series_, members[label], assignment.delays,
-                                                    options_.sign_from_first_member, monitor_);
+      std::vector<double> centroid = centroid_of(members[label], centroids[label], assignment);
       double* old = &centroids.values[label * centroids.columns];
       for (double& value : centroid) value -= std::exchange(*old++, value);
       moves[label] = std::sqrt(detail::dot(centroid, centroid));
@@ -198,8 +234,12 @@ class Clusterer {
   random::Generator random_;
 };
 
-Clusters cluster(Method method, const BatchView& rows, std::int64_t k, const Options& options,
+Clusters cluster(Method method, const BatchView& given, std::int64_t k, Options options,
                  const Execution& execution) {
+  const distances::Interleaved series(name_of(method), given, options.channels);
+  const distances::Interleaved starts(name_of(method), options.initial_centroids, options.channels);
+  const BatchView& rows = series.rows();
+  options.initial_centroids = starts.rows();
   check(method, rows, k, options);
   Clusters clusters;
   constexpr std::int64_t usual_iterations = 20;
@@ -207,12 +247,14 @@ Clusters cluster(Method method, const BatchView& rows, std::int64_t k, const Opt
       static_cast<double>(options.starts) * static_cast<double>(k) *
       static_cast<double>(1 + std::min(options.max_iterations, usual_iterations));
   backend::require_single_device(name_of(method), execution.device);
-  backend::run_on_chosen(execution, Assigner::estimate(method, rows, comparisons, execution),
-                         [&](const Execution& placed) {
-                           runtime::run_in_arena(placed.device, placed.threads, [&] {
-                             clusters = Clusterer(method, rows, k, options, placed).run();
-                           });
-                         });
+  backend::run_on_chosen(
+      execution, Assigner::estimate(comparison_for(method, options), rows, comparisons, execution),
+      [&](const Execution& placed) {
+        runtime::run_in_arena(placed.device, placed.threads, [&] {
+          clusters = Clusterer(method, rows, k, options, placed).run();
+        });
+      });
+  clusters.centroids = distances::separated(std::move(clusters.centroids), options.channels);
   return clusters;
 }
 
@@ -221,6 +263,11 @@ Clusters cluster(Method method, const BatchView& rows, std::int64_t k, const Opt
 Clusters k_means(const BatchView& rows, std::int64_t k, const Options& options,
                  const Execution& execution) {
   return cluster(Method::k_means, rows, k, options, execution);
+}
+
+Clusters dtw_k_means(const BatchView& rows, std::int64_t k, const Options& options,
+                     const Execution& execution) {
+  return cluster(Method::dtw_k_means, rows, k, options, execution);
 }
 
 Clusters k_shape(const BatchView& rows, std::int64_t k, const Options& options,

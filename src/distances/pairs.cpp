@@ -33,20 +33,20 @@ struct Side {
   std::vector<std::int64_t> constants;
 };
 
-Side side_of(const BatchView& batch) {
+Side side_of(const BatchView& batch, std::int64_t channels) {
   enum class Kind : char { unusable, constant, varying };
   std::vector<Kind> kinds(batch.size());
   const std::int64_t piece = 1 + (1 << 16) / (batch.longest() + 1);
   runtime::for_each_piece(batch.size(), piece, [&](std::int64_t begin, std::int64_t end) {
+    std::vector<double> first(channels);
     for (std::int64_t row = begin; row < end; ++row) {
       bool is_usable = batch[row].size() > 0;
       bool varies = false;
-      double first = 0;
       detail::for_each_sample(batch[row], [&](std::int64_t i, auto sample) {
         const auto value = static_cast<double>(sample);
-        if (i == 0) first = value;
+        if (i < channels) first[i] = value;
         is_usable &= std::isfinite(value);
-        varies |= value != first;
+        varies |= value != first[channels == 1 ? 0 : i % channels];
       });
       if (is_usable) kinds[row] = varies ? Kind::varying : Kind::constant;
     }
@@ -72,11 +72,10 @@ Side side_of(const BatchView& batch) {
 Comparison comparison_for(const Options& options) {
   switch (options.metric) {
     case Metric::dtw:
-      return {options.step_cost == StepCost::squared ? kernels::compare_dtw_squared
-                                                     : kernels::compare_dtw_absolute,
-              std::min(options.band.value_or(Comparison::no_band), Comparison::no_band)};
+      return Comparison::warping(options.step_cost == StepCost::absolute, options.band,
+                                 options.channels);
     case Metric::sbd:
-      return {kernels::compare_correlation_peak};
+      return {.kernel = kernels::compare_correlation_peak, .channels = options.channels};
     case Metric::manhattan:
       return {kernels::compare_magnitudes};
     case Metric::hamming:
@@ -159,12 +158,14 @@ class Measurer {
     return blocks;
   }
 
-  [[nodiscard]] static std::int64_t points(const Block& block) {
-    return transform_points(block.rows->longest(), block.columns->longest());
+  [[nodiscard]] std::int64_t points(const Block& block) const {
+    return transform_points(block.rows->longest() / comparison_.channels,
+                            block.columns->longest() / comparison_.channels);
   }
 
   [[nodiscard]] std::int64_t laid_out_length(const Block& block, const SizeClass& side) const {
-    return comparison_.is_correlation() ? spectrum_length(points(block)) : side.longest();
+    return comparison_.is_correlation() ? spectrum_length(points(block))
+                                        : side.longest() / comparison_.channels;
   }
 
   [[nodiscard]] double pair_cells(const Block& block) const {
@@ -176,9 +177,10 @@ class Measurer {
     const auto prepare = [&](const SizeClass& side, std::int64_t first, std::int64_t end,
                              std::int64_t width) {
       const BatchView series = std::span(side.series).subspan(first, end - first);
+      const std::int64_t channels = comparison_.channels;
       return comparison_.is_correlation()
-                 ? lay_out(shape_spectra(series, points(block), monitor), width)
-                 : lay_out(series, width);
+                 ? lay_out(shape_spectra(series, points(block), channels, monitor), width, channels)
+                 : lay_out(series, width, channels);
     };
     constexpr std::int64_t most_pairs_per_tile = 1 << 24;
     const std::int64_t column_step = std::min(
@@ -250,7 +252,7 @@ class Measurer {
   [[nodiscard]] double distance_from(double output) const {
     if (metric_ == Metric::sbd) return std::max(1 - output, 0.0);
     const bool takes_root =
-        metric_ == Metric::euclidean || comparison_.kernel == kernels::compare_dtw_squared;
+        metric_ == Metric::euclidean || (comparison_.is_dtw() && !comparison_.is_absolute_dtw());
     return takes_root ? std::sqrt(output) : output;
   }
 
@@ -283,9 +285,9 @@ Matrix measure_pairs(std::string_view operation, const BatchView& rows, const Ba
   Matrix matrix{rows.size(), columns, runtime::large_vector(rows.size() * columns, NAN)};
   runtime::run_in_arena(execution.device, execution.threads, [&] {
     Measurer measurer(options, others == nullptr, matrix);
-    const Side side = side_of(rows);
+    const Side side = side_of(rows, options.channels);
     if (others == nullptr) return measurer.run(operation, side, side, execution);
-    measurer.run(operation, side, side_of(*others), execution);
+    measurer.run(operation, side, side_of(*others, options.channels), execution);
   });
   return matrix;
 }

@@ -4,8 +4,8 @@
 #include <bit>
 #include <cmath>
 
-#include "core/arithmetic.hpp"
 #include "core/fourier.hpp"
+#include "distances/channels.hpp"
 #include "runtime/array.hpp"
 #include "runtime/parallel.hpp"
 
@@ -15,8 +15,9 @@ std::int64_t transform_points(std::int64_t row_length, std::int64_t column_lengt
   return static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(row_length + column_length));
 }
 
-Matrix shape_spectra(const BatchView& series, std::int64_t points, runtime::Monitor& monitor) {
-  const std::int64_t length = spectrum_length(points);
+Matrix shape_spectra(const BatchView& series, std::int64_t points, std::int64_t channels,
+                     runtime::Monitor& monitor) {
+  const std::int64_t length = channels * spectrum_length(points);
   Matrix spectra{series.size(), length, runtime::large_vector(series.size() * length)};
   // Planning a transform costs several, so a piece has a few series at least.
   const std::int64_t piece =
@@ -27,14 +28,19 @@ Matrix shape_spectra(const BatchView& series, std::int64_t points, runtime::Moni
     for (std::int64_t row = begin; row < end; ++row) {
       monitor.poll();
       std::vector<double> values = series[row].to_float64();
-      if (!detail::standardize(values)) continue;
-      std::fill(std::ranges::copy(values, bins.begin()).out, bins.end(), 0.0);
-      fourier.forward(bins);
+      const std::int64_t size = std::ssize(values) / channels;
+      const std::int64_t varying = standardize_channels(values, channels);
+      if (varying == 0) continue;
       const double scale =
-          1 / std::sqrt(static_cast<double>(values.size()) * static_cast<double>(points));
-      for (std::int64_t k = 0; k <= points / 2; ++k) {
-        spectra.values[row * length + 2 * k] = bins[k].real() * scale;
-        spectra.values[row * length + 2 * k + 1] = bins[k].imag() * scale;
+          1 / std::sqrt(static_cast<double>(size * varying) * static_cast<double>(points));
+      double* out = &spectra.values[row * length];
+      for (std::int64_t c = 0; c < channels; ++c) {
+        for (std::int64_t i = 0; i < points; ++i) bins[i] = i < size ? values[i * channels + c] : 0;
+        fourier.forward(bins);
+        for (std::int64_t k = 0; k <= points / 2; ++k) {
+          *out++ = bins[k].real() * scale;
+          *out++ = bins[k].imag() * scale;
+        }
       }
     }
   });

@@ -17,7 +17,8 @@ inline std::int64_t spectrum_length(std::int64_t points) { return points + 2; }
 
 /// The spectrum of each finite series once z-normalised, scaled so that the kernel's peak is a
 /// normalised correlation. That of a constant series is zeros. It uses the current arena.
-Matrix shape_spectra(const BatchView& series, std::int64_t points, runtime::Monitor& monitor);
+Matrix shape_spectra(const BatchView& series, std::int64_t points, std::int64_t channels,
+                     runtime::Monitor& monitor);
 
 /// How far to delay a column to fit its row best, from the place that the kernel reports.
 std::int64_t delay_at(double place, std::int64_t points);

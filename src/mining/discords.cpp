@@ -1,10 +1,12 @@
 #include "kalta/discords.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "join/furthest_rows.hpp"
 #include "join/nearest_reduction.hpp"
 #include "mining/each_window.hpp"
+#include "mining/guide.hpp"
 #include "mining/pruning.hpp"
 #include "mining/ranking.hpp"
 
@@ -39,13 +41,16 @@ std::vector<Discord> discords(const MatrixProfile& profile, const DiscordOptions
   const auto last_of = [&](std::int64_t start) { return (start + 1) * profile.k - 1; };
   std::vector<double> distances(windows);
   for (std::int64_t i = 0; i < windows; ++i) distances[i] = profile.distance[last_of(i)];
+  mining::check_weights("discords", options.weights, profile);
+  for (std::size_t i = 0; i < options.weights.size(); ++i)
+    distances[i] *= options.weights[i] > 0 ? options.weights[i] : NAN;
   const std::int64_t reach = std::min(profile.window - 1, windows);
   mining::Vacancies vacancies(windows);
   std::vector<Discord> found;
   for (const std::int64_t start : mining::ranked(distances, mining::Order::highest_first)) {
     if (std::ssize(found) == options.top) break;
     if (!vacancies.is_free(start)) continue;
-    found.push_back({start, distances[start], profile.index[last_of(start)]});
+    found.push_back({start, profile.distance[last_of(start)], profile.index[last_of(start)]});
     vacancies.take(start - reach, start + reach);
   }
   return found;

@@ -6,6 +6,7 @@
 #include "join/closest_rows.hpp"
 #include "join/nearest_reduction.hpp"
 #include "mining/each_window.hpp"
+#include "mining/guide.hpp"
 #include "mining/occurrences.hpp"
 #include "mining/pruning.hpp"
 #include "runtime/arena.hpp"
@@ -37,6 +38,16 @@ class MotifPicker {
   std::optional<Motif> next(std::optional<double> radius) {
     const std::int64_t first = occurrences_.closest_free_pair(profile_);
     if (first < 0) return std::nullopt;
+    return occurrences_.gather(profile_, first, distances_from(first), radius);
+  }
+
+  std::optional<Motif> next(mining::Guide& guide, std::optional<double> radius) {
+    return guide.next(occurrences_, radius,
+                      [&](std::int64_t window) { return distances_from(window); });
+  }
+
+ private:
+  std::span<const double> distances_from(std::int64_t first) {
     if (!join_) {
       join_ = join::prepare_join({.series = {series_},
                                   .window = profile_.window,
@@ -47,10 +58,9 @@ class MotifPicker {
     distances_.resize(windows.size);
     cpu::Query(join_->metric, windows, first).measure_all(windows, distances_);
     join_->make_public(distances_);
-    return occurrences_.gather(profile_, first, distances_, radius);
+    return distances_;
   }
 
- private:
   const SeriesView& series_;
   const MatrixProfile& profile_;
   std::string_view operation_;
@@ -102,12 +112,16 @@ std::vector<Motif> motifs(SeriesView series, const MatrixProfile& profile,
         series.size());
   }
   operation.require_radius(options.radius);
+  mining::check_weights(operation.name, options.weights, profile);
   runtime::Monitor monitor(operation.name, execution, static_cast<double>(options.top));
   std::vector<Motif> found;
   runtime::run_in_arena(execution.device, execution.threads, [&] {
     MotifPicker picker(series, profile, operation.name);
+    std::optional<mining::Guide> guide;
+    if (!options.weights.empty()) guide.emplace(profile, options.weights);
     while (std::ssize(found) < options.top) {
-      std::optional<Motif> motif = picker.next(options.radius);
+      std::optional<Motif> motif =
+          guide ? picker.next(*guide, options.radius) : picker.next(options.radius);
       if (!motif) break;
       found.push_back(std::move(*motif));
       monitor.advance(1);

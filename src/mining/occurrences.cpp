@@ -6,7 +6,6 @@
 #include "core/values.hpp"
 
 namespace kalta::mining {
-namespace {
 
 // Twice the pair's distance alone would take in everything in noise, and next to nothing where the
 // closest of many pairs is very close.
@@ -14,8 +13,6 @@ double default_radius(double pair_distance, std::span<const double> distances) {
   const double typical = detail::quantile(distances, 0.5);
   return std::clamp(2 * pair_distance, typical / 4, typical / 2);
 }
-
-}  // namespace
 
 Occurrences::Occurrences(const MatrixProfile& profile)
     : spacing_(std::min(std::max(profile.window / 2, profile.exclusion.value_or(0)),

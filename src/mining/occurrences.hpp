@@ -9,6 +9,9 @@
 
 namespace kalta::mining {
 
+/// `distances` are those from the first of the pair to all windows.
+double default_radius(double pair_distance, std::span<const double> distances);
+
 /// Gives the windows of a self-join to motifs, each to one at most, and keeps them apart.
 class Occurrences {
  public:

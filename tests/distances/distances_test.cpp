@@ -11,6 +11,7 @@
 #include "kalta/clustering.hpp"
 #include "kalta/dimensionality.hpp"
 #include "kalta/error.hpp"
+#include "support/devices.hpp"
 
 namespace kalta::distances {
 namespace {
@@ -34,6 +35,7 @@ TEST(Distances, EveryInstructionSetAgrees) {
              pairwise(ragged, {}, {"cpu"}),
              pairwise(ragged, {.band = 4, .step_cost = StepCost::absolute}, {"cpu"}),
              pairwise(ragged, {Metric::sbd}, {"cpu"}),
+             pairwise(BatchView(even).slice(0, 18), {.band = 4, .channels = 3}, {"cpu"}),
              pairwise(even, {Metric::euclidean}, {"cpu"}),
              pairwise(even, {Metric::manhattan}, {"cpu"}),
              pairwise(even, {Metric::hamming}, {"cpu"}),
@@ -53,6 +55,45 @@ TEST(Distances, EveryInstructionSetAgrees) {
     }
   }
 }
+
+TEST(Distances, EveryInstructionSetFindsTheBarycentre) {
+  std::vector<std::vector<double>> bumps(19, std::vector<double>(30));
+  for (int row = 0; row < 19; ++row) bumps[row][3 + row] = 91 + row;
+  std::vector<double> expected(30);
+  expected[12] = 100;
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    const clustering::Clusters found =
+        clustering::dtw_k_means(bumps, 1, {.initial_centroids = bumps[9]}, {"cpu"});
+    hwy::SetSupportedTargetsForTest(0);
+    EXPECT_EQ(found.centroids.values, expected) << hwy::TargetName(target);
+  }
+}
+
+class EachDevice : public testing::DeviceTest {};
+
+TEST_P(EachDevice, ComparesAsTheCpuDoes) {
+  const auto even = chirps(102, 45, 0);
+  std::vector<std::span<const double>> ragged;
+  for (int row = 0; row < 102; ++row) ragged.push_back(std::span(even[row]).first(12 + row / 3));
+  for (const std::int64_t channels : {1, 3}) {
+    for (Options options :
+         {Options{}, {.band = 4, .step_cost = StepCost::absolute}, {Metric::sbd}}) {
+      options.channels = channels;
+      EXPECT_EQ(pairwise(ragged, options, {device()}).values,
+                pairwise(ragged, options, {"cpu"}).values);
+      EXPECT_EQ(nearest(ragged, even, 2, options, {device()}).indices,
+                nearest(ragged, even, 2, options, {"cpu"}).indices);
+    }
+    for (const auto cluster : {clustering::k_means, clustering::dtw_k_means, clustering::k_shape}) {
+      const clustering::Options options{.max_iterations = 2, .channels = channels};
+      EXPECT_EQ(cluster(even, 3, options, {device()}).centroids.values,
+                cluster(even, 3, options, {"cpu"}).centroids.values);
+    }
+  }
+}
+
+KALTA_TEST_ON_DEVICES(EachDevice, std::vector<std::string>{"cuda:0", "opencl:0"});
 
 TEST(Distances, ProgressRisesToOne) {
   std::vector<double> fractions;

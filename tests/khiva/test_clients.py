@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -52,9 +53,8 @@ def test_ruby_through_fiddle():
 
 
 @pytest.mark.skipif(
-    "KHIVA_CLIENT_PYTHON" not in os.environ,
-    reason="KHIVA_CLIENT_PYTHON does not name a Python with khiva 0.5.0 and NumPy below 1.24",
+    sys.version_info >= (3, 12), reason="it needs a NumPy for Python 3.11 or earlier"
 )
 def test_the_python_package():
-    python = os.environ["KHIVA_CLIENT_PYTHON"]
+    python = Path(sys.prefix, "khiva", "bin", "python")
     check_answers(run(python, "-W", "ignore::DeprecationWarning", CLIENTS / "python_client.py"))

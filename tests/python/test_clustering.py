@@ -1,4 +1,5 @@
 import pickle
+from importlib import import_module
 
 import naive_distances as naive
 import numpy as np
@@ -137,7 +138,7 @@ def test_refusals(cluster, rows, k, options, message):
 
 
 def test_against_tslearn():
-    peer = pytest.importorskip("tslearn.clustering")
+    peer = import_module("tslearn.clustering")
     rows, truth = planted(shifted=True)
     start = np.array([naive.z_normalized(rows[truth == k][0]) for k in range(3)])
     expected = peer.KShape(3, init=start[..., None]).fit(rows)

@@ -2,6 +2,7 @@ import itertools
 import math
 import statistics
 from fractions import Fraction
+from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -188,7 +189,7 @@ def test_refusals():
 
 
 def test_against_tslearn():
-    piecewise = pytest.importorskip("tslearn.piecewise")
+    piecewise = import_module("tslearn.piecewise")
     rows = np.random.default_rng(3).normal(size=(5, 60)).cumsum(axis=1)
     z = (rows - rows.mean(axis=1, keepdims=True)) / rows.std(axis=1, keepdims=True)
     means = piecewise.PiecewiseAggregateApproximation(12).fit_transform(rows)

@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 
 import naive_distances as naive
 import numpy as np
@@ -177,7 +178,7 @@ def test_progress_can_stop_one_long_pair(device):
         ([[1], [2]], {"band": -1}, "band is -1"),
         ([[1], [2]], {"metric": "sbd", "band": 3}, "for DTW"),
         ([1, 2, 3], {}, "single series"),
-        (np.ones((2, 2, 2)), {}, "shape"),
+        (np.ones((2, 2, 2, 2)), {}, "shape"),
     ],
 )
 def test_refusals(rows, options, message):
@@ -187,7 +188,7 @@ def test_refusals(rows, options, message):
 
 @pytest.mark.parametrize("metric", ["euclidean", "squared_euclidean", "manhattan", "hamming"])
 def test_against_scipy(metric):
-    cdist = pytest.importorskip("scipy.spatial.distance").cdist
+    cdist = import_module("scipy.spatial.distance").cdist
     rows = np.array(walks([50] * 9)).round()
     name = {"squared_euclidean": "sqeuclidean", "manhattan": "cityblock"}.get(metric, metric)
     expected = cdist(rows, rows, name) * (50 if metric == "hamming" else 1)
@@ -196,7 +197,7 @@ def test_against_scipy(metric):
 
 @pytest.mark.parametrize("band", [None, 4])
 def test_against_tslearn(band):
-    metrics = pytest.importorskip("tslearn.metrics")
+    metrics = import_module("tslearn.metrics")
     rows = walks([30, 41, 30, 17])
     expected = [[metrics.dtw(a, b, sakoe_chiba_radius=band) for b in rows] for a in rows]
     assert_close(pairwise(rows, band=band), expected)

@@ -5,6 +5,7 @@ With KALTA_REDRAW=1, the tutorial's test also replaces its pictures.
 
 import os
 import re
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -72,6 +73,6 @@ def test_each_replacement_for_stumpy_runs(call):
 
 
 def test_the_table_has_every_function_of_stumpy():
-    stumpy = pytest.importorskip("stumpy")
+    stumpy = import_module("stumpy")
     public = {*stumpy.__all__, *(name for name in dir(stumpy) if name.startswith("gpu_"))}
     assert sorted(name for names, _ in STUMPY_ROWS for name in quoted(names)) == sorted(public)

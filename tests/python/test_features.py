@@ -2,6 +2,7 @@ import ast
 import inspect
 import pickle
 from functools import cache
+from importlib import import_module
 
 import naive_features
 import numpy as np
@@ -189,7 +190,7 @@ def test_one_long_series_can_be_stopped():
 
 @pytest.mark.filterwarnings("ignore")
 def test_agrees_with_tsfresh():
-    extraction = pytest.importorskip("tsfresh.feature_extraction")
+    extraction = import_module("tsfresh.feature_extraction")
     import pandas as pd
 
     settings = extraction.ComprehensiveFCParameters()

@@ -26,6 +26,7 @@ def test_motifs(options):
     assert kalta.find_motifs(WALK, 64, top=4, **options).to_frame().equals(expected.to_frame())
 
 
+@pytest.mark.filterwarnings("ignore::kalta.DataWarning")
 def test_times_with_a_hole_and_in_reverse(device):
     index = pd.date_range("2024-01-01", periods=3200, freq="min").delete(range(1000, 1200))
     series = pd.Series(WALK[:3000], index)[::-1]

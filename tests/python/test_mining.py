@@ -2,6 +2,7 @@
 
 import math
 import pickle
+from importlib import import_module
 
 import naive_mining as naive
 import numpy as np
@@ -221,8 +222,8 @@ def test_refusals(call, message):
 
 
 def test_results_keep_times_and_plot_and_pickle():
-    pandas = pytest.importorskip("pandas")
-    figure = pytest.importorskip("matplotlib.figure").Figure()
+    pandas = import_module("pandas")
+    figure = import_module("matplotlib.figure").Figure()
     times = pandas.date_range("2024-01-01", periods=400, freq="h")
     table = pandas.DataFrame({name: naive.walk(400, ord(name)) for name in "abc"}, times)
     series = table["a"]

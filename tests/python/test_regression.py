@@ -3,6 +3,7 @@
 import dataclasses
 import math
 from fractions import Fraction
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -65,7 +66,7 @@ def test_degenerate_lines(x, y, expected):
 
 
 def test_lines_against_scipy():
-    stats = pytest.importorskip("scipy.stats")
+    stats = import_module("scipy.stats")
     x, y = noise(201), noise(3, 201) + np.outer([0, 0.2, 3], noise(201))
     expected = np.array([tuple(stats.linregress(x, row)) for row in y]).T
     assert_allclose(fields(linear(x, y)), expected, rtol=1e-10)

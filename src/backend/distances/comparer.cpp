@@ -13,11 +13,12 @@
 
 namespace kalta::distances {
 
-Layout lay_out(const BatchView& series, std::int64_t width) {
-  Layout layout{.width = width, .longest = series.longest()};
+Layout lay_out(const BatchView& series, std::int64_t width, std::int64_t channels) {
+  Layout layout{.width = width, .longest = series.longest() / channels};
   for (std::int64_t first = 0; first < series.size(); first += width) {
     const BatchView panel = series.slice(first, std::min(first + width, series.size()));
-    layout.extents.push_back({layout.size, panel.shortest(), panel.longest()});
+    layout.extents.push_back(
+        {layout.size, panel.shortest() / channels, panel.longest() / channels});
     layout.size += (panel.longest() + 2) * width;
   }
   layout.values = hwy::AllocateAligned<double>(layout.size);
@@ -29,10 +30,11 @@ Layout lay_out(const BatchView& series, std::int64_t width) {
     double* lengths = layout.values.get() + extent.start;
     double* points = lengths + width;
     std::fill_n(lengths, width, static_cast<double>(extent.longest));
-    std::fill_n(points, (extent.longest + 1) * width, 0.0);
+    std::fill_n(points, (extent.longest * channels + 1) * width, 0.0);
     for (std::int64_t lane = 0; lane < std::min(width, series.size() - panel * width); ++lane) {
       const SeriesView each = series[panel * width + lane];
-      lengths[lane] = static_cast<double>(each.size());
+      const std::int64_t length = each.size() / channels;
+      lengths[lane] = static_cast<double>(length);
       detail::for_each_sample(each, [=](std::int64_t i, auto value) {
         points[i * width + lane] = static_cast<double>(value);
       });
@@ -40,20 +42,29 @@ Layout lay_out(const BatchView& series, std::int64_t width) {
   };
   constexpr std::int64_t values_per_piece = 1 << 16;
   runtime::for_each_piece(std::ssize(layout.extents),
-                          1 + values_per_piece / (layout.longest * width),
+                          1 + values_per_piece / (series.longest() * width),
                           [&](std::int64_t begin, std::int64_t end) {
                             for (std::int64_t panel = begin; panel < end; ++panel) fill(panel);
                           });
   return layout;
 }
 
+Comparison Comparison::warping(bool is_absolute, std::optional<std::int64_t> band,
+                               std::int64_t channels) {
+  const int squared =
+      channels > 1 ? kernels::compare_dtw_channels_squared : kernels::compare_dtw_squared;
+  return {squared + (is_absolute ? 1 : 0), std::min(band.value_or(no_band), no_band), channels};
+}
+
 double Comparison::cells(std::int64_t row_length, std::int64_t column_length) const {
   const auto columns = static_cast<double>(column_length);
-  if (is_correlation()) return columns * std::log2(columns) / 2;
+  if (is_correlation())
+    return columns * (std::log2(columns) + static_cast<double>(channels - 1)) / 2;
   if (is_pointwise()) return columns / 2;
   const std::int64_t crossed =
       2 * band + std::abs(row_length - column_length) + kernels::tallest_strip;
-  return static_cast<double>(row_length) * std::min(columns, static_cast<double>(crossed));
+  return static_cast<double>(row_length * channels) *
+         std::min(columns, static_cast<double>(crossed));
 }
 
 backend::JobCost estimate(double cells, double deepest, double copied, const Execution& execution) {
@@ -82,8 +93,8 @@ std::int64_t Comparer::most_series(std::int64_t length) const {
   // Enough to fill a GPU, and little beside the caller's own data.
   constexpr std::int64_t preferred_bytes = std::int64_t{512} << 20;
   constexpr std::int64_t preferred_series = 1 << 16;
-  const auto series_bytes =
-      static_cast<std::int64_t>((length + 2) * sizeof(double) + sizeof(kernels::Extent));
+  const auto series_bytes = static_cast<std::int64_t>(
+      (length * comparison_.channels + 2) * sizeof(double) + sizeof(kernels::Extent));
   const std::int64_t fit = std::min(most_bytes_ / 4, preferred_bytes) / series_bytes;
   // A power of two is a whole number of panels of any width.
   return static_cast<std::int64_t>(
@@ -108,7 +119,8 @@ PairLaunch Comparer::launch_for(const Layout& rows) const {
           .width = panels_->width,
           .scratch = comparison_.is_pointwise() ? 0 : panels_->longest + 1,
           .outputs = comparison_.is_correlation() ? 2 : comparison_.rows_per_unit(),
-          .band = comparison_.band};
+          .band = comparison_.band,
+          .channels = comparison_.channels};
 }
 
 void Comparer::for_each_pass(PairLaunch& launch, const Layout& rows, double cells,

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -30,8 +31,9 @@ struct Layout {
   std::int64_t size = 0;
 };
 
-/// There is at least one series, and none is empty. It uses the current arena.
-Layout lay_out(const BatchView& series, std::int64_t width);
+/// There is at least one series, and none is empty. It uses the current arena. Lengths in
+/// the layout count points, each of which is `channels` values.
+Layout lay_out(const BatchView& series, std::int64_t width, std::int64_t channels = 1);
 
 struct Comparison {
   /// Wider than any series is long.
@@ -40,8 +42,17 @@ struct Comparison {
   /// One of the compare_ constants.
   int kernel = 0;
   std::int64_t band = no_band;
+  /// 1 for a comparison that goes point by point, to which they make no difference.
+  std::int64_t channels = 1;
 
-  [[nodiscard]] bool is_dtw() const { return kernel <= kernels::compare_dtw_absolute; }
+  static Comparison warping(bool is_absolute, std::optional<std::int64_t> band,
+                            std::int64_t channels);
+
+  [[nodiscard]] bool is_dtw() const { return kernel <= kernels::compare_dtw_channels_absolute; }
+  [[nodiscard]] bool is_absolute_dtw() const {
+    return kernel == kernels::compare_dtw_absolute ||
+           kernel == kernels::compare_dtw_channels_absolute;
+  }
   [[nodiscard]] bool is_correlation() const { return kernel == kernels::compare_correlation_peak; }
   [[nodiscard]] bool is_pointwise() const { return !is_dtw() && !is_correlation(); }
   [[nodiscard]] std::int64_t rows_per_unit() const {

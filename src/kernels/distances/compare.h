@@ -39,7 +39,10 @@ KALTA_FN void sum_over_points(Work work, int comparison) {
 
 KALTA_FN void compare_unit(Work work, int comparison) {
   if (comparison == compare_dtw_squared || comparison == compare_dtw_absolute) {
-    warp_in_time(work, comparison == compare_dtw_absolute);
+    warp_in_time(work, comparison == compare_dtw_absolute, false);
+  } else if (comparison == compare_dtw_channels_squared ||
+             comparison == compare_dtw_channels_absolute) {
+    warp_in_time(work, comparison == compare_dtw_channels_absolute, true);
   } else if (comparison == compare_correlation_peak) {
     find_correlation_peak(work);
   } else {

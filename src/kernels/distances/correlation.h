@@ -1,8 +1,9 @@
 // The peak of a cross-correlation. See compare.h for what must surround this file.
 //
 // Rows and columns hold bins 0 to m of a real transform of 2m points, real then imaginary, and the
-// twiddles are exp(i pi k / m) for k below 2m. The correlation is real, so its even and odd lags
-// come out as the two parts of one complex inverse transform of m points.
+// twiddles are exp(i pi k / m) for k below 2m. Channels follow each other whole, and their
+// correlations add up. The correlation is real, so its even and odd lags come out as the two parts
+// of one complex inverse transform of m points.
 
 typedef struct Complex {
   Pack re;
@@ -39,14 +40,22 @@ KALTA_FN void write_bin(KALTA_GLOBAL double* bins, i64 width, i64 k, Complex z) 
   pack_store(bins + (2 * k + 1) * width, z.im);
 }
 
-/// Multiplies the spectra, and folds the product to half its length.
-KALTA_FN void fold_product(Work work, i64 m) {
+KALTA_FN Complex product_at(Work work, i64 m, i64 k) {
   KALTA_GLOBAL const double* row = row_points(work, work.row);
   KALTA_GLOBAL const double* column = work.panel + work.width;
+  Complex sum = times(conjugate(read_bin(column, work.width, k)), row, k);
+  for (i64 c = 1; c < work.launch.channels; ++c) {
+    k += m + 1;
+    sum = plus(sum, times(conjugate(read_bin(column, work.width, k)), row, k));
+  }
+  return sum;
+}
+
+/// Multiplies the spectra, and folds the product to half its length.
+KALTA_FN void fold_product(Work work, i64 m) {
   for (i64 k = 0; k <= m / 2; ++k) {
-    const Complex low = times(conjugate(read_bin(column, work.width, k)), row, k);
-    const Complex high =
-        conjugate(times(conjugate(read_bin(column, work.width, m - k)), row, m - k));
+    const Complex low = product_at(work, m, k);
+    const Complex high = conjugate(product_at(work, m, m - k));
     const Complex even = plus(low, high);
     const Complex odd = times(minus(low, high), work.twiddles, k);
     write_bin(work.scratch, work.width, m - k, conjugate(minus_i_times(even, odd)));

@@ -8,14 +8,17 @@
 // side, the rows, is stored plainly, and all lanes read the same value of it.
 //
 // A panel holds its series' lengths, then their points padded with zeros to the longest, then one
-// more zero each. A row is a panel of width 1.
+// more zero each. A row is a panel of width 1. A point of several channels is their values in turn.
 
 #include "kernels/prelude.h"
 
 KALTA_BEGIN
 
 #define KALTA_COMPARISONS(X) \
-  X(dtw_squared) X(dtw_absolute) X(correlation_peak) X(squares) X(magnitudes) X(mismatches)
+  X(dtw_squared)             \
+  X(dtw_absolute)            \
+  X(dtw_channels_squared)    \
+  X(dtw_channels_absolute) X(correlation_peak) X(squares) X(magnitudes) X(mismatches)
 
 #define KALTA_ENUMERATOR(name) compare_##name,
 enum { KALTA_COMPARISONS(KALTA_ENUMERATOR) };
@@ -49,6 +52,7 @@ typedef struct PairLaunch {
   i64 scratch;
   i64 outputs;
   i64 band;
+  i64 channels;
   /// A long DTW takes several launches, each over these rows of its table. The scratch carries
   /// over.
   i64 pass_begin;
