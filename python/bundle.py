@@ -1,7 +1,7 @@
 """Puts the libraries that Kalta loads into an installed package, with their licences.
 
-Each gets a private name. The loader goes by names, so a module that is imported later would otherwise
-be given Kalta's copy in place of its own.
+Each gets a private name. The loader goes by names, so a module that is imported later would
+otherwise be given Kalta's copy in place of its own.
 """
 
 import argparse
