@@ -30,7 +30,7 @@ SEARCH = """async (span) => {
 def time_page(page: Page, path: Path, rows: int, planted: list[int]) -> None:
     table = Table(f"{rows:,} rows", "Seconds")
     launched = time.perf_counter()
-    command = [KALTA, "explore", path, "--no-browser"]
+    command = [str(KALTA), "explore", str(path), "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             page.goto(next(iter(server.stdout or [])))
@@ -59,8 +59,8 @@ def time_page(page: Page, path: Path, rows: int, planted: list[int]) -> None:
 def weigh_report(folder: Path, channels: int, rows: int) -> None:
     values = series("beat", channels * rows).reshape(channels, rows).T
     np.save(folder / "fleet.npy", values)
-    command = [KALTA, "scan", folder / "fleet.npy", "--report", folder / "fleet.html"]
-    subprocess.run(command, capture_output=True, check=True)
+    command = [str(KALTA), "scan", "fleet.npy", "--report", "fleet.html"]
+    subprocess.run(command, cwd=folder, capture_output=True, check=True)
     size = (folder / "fleet.html").stat().st_size
     Table("Report", "MB").add(f"{channels:,} series of {rows:,} rows", size / 1e6)
 

@@ -31,6 +31,12 @@ kalta_require(hwy libhwy-dev 1.0.3 CONFIG)
 # is known when compiling, so ARM runs on NEON.
 add_compile_definitions(
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  # Every such processor has NEON, so there is nothing to choose at run time. Highway's functions are
+  # marked as needing AES too, which no kernel uses.
+  add_compile_definitions(HWY_COMPILE_ONLY_STATIC)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-march=armv8-a+crypto;-Wno-psabi>")
+endif()
 kalta_require(TBB libtbb-dev CONFIG)
 kalta_require(fmt libfmt-dev CONFIG)
 kalta_require(date libhowardhinnant-date-dev CONFIG)

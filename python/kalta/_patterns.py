@@ -143,7 +143,8 @@ class WindowChoice(Result):
 
 def _window_weights(profile: MatrixProfile, mask: Any, weights: Any) -> Floats:
     """One for each window, or none. A window has the least weight of its samples."""
-    windows, all_weights = len(profile.distance), np.empty(0)
+    windows = len(profile.distance)
+    all_weights: Floats = np.empty(0)
     for name, given in (("mask", mask), ("weights", weights)):
         if given is None:
             continue

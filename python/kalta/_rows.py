@@ -70,7 +70,7 @@ class Channels(NamedTuple):
     """Series whose channels are successive rows."""
 
     rows: list[Values]
-    count: int | None
+    channels: int | None
     """None if the caller gave no axis of channels."""
 
 
@@ -109,7 +109,7 @@ def many_with_channels(data: Any, name: str) -> Channels:
 
 
 def shared_channels(**batches: Channels) -> int:
-    counts = {name: batch.count or 1 for name, batch in batches.items() if batch.rows}
+    counts = {name: batch.channels or 1 for name, batch in batches.items() if batch.rows}
     if len(set(counts.values())) > 1:
         said = " and ".join(f"{name} has {count}" for name, count in counts.items())
         raise InvalidArgument(f"the numbers of channels differ: {said}; use the same channels")

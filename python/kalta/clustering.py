@@ -89,8 +89,8 @@ def _cluster(
         as_optional_int(band, "band"),
         where,
     )
-    if series.count:
-        fields["centroids"] = fields["centroids"].reshape(k, series.count, -1)
+    if series.channels:
+        fields["centroids"] = fields["centroids"].reshape(k, series.channels, -1)
     return Clusters(**fields)
 
 

@@ -232,7 +232,7 @@ IndexedSearch::Findings IndexedSearch::query_all(std::vector<RowCore> cores, dou
     all.cost += findings.cost;
   }
   std::ranges::sort(all.rows_left);
-  all.rows_left.erase(std::ranges::unique(all.rows_left).begin(), all.rows_left.end());
+  all.rows_left.erase(std::unique(all.rows_left.begin(), all.rows_left.end()), all.rows_left.end());
   search_.spent += all.cost;
   return all;
 }

@@ -37,7 +37,7 @@ class Scheduler {
     // A failure can return a tile after the other workers have found the queue empty and left.
     while (!queue_.empty() && !scope_.has_failed() && !is_out_of_time()) {
       if (members_.size() == 1 && members_.front().share.device.backend() == Backend::cpu) {
-        run_on_cpu(members_.front());
+        run_workers(members_.front());
       } else {
         run_on_threads();
       }
@@ -65,9 +65,11 @@ class Scheduler {
   }
   [[nodiscard]] bool is_out_of_time() const { return plan_.seconds && elapsed() >= *plan_.seconds; }
 
-  void run_on_cpu(Member& member) noexcept {
+  // The loop's own scope must stay innermost, since Ctrl-C may arrive through one of its polls.
+  void run_workers(Member& member) noexcept {
     const runtime::StopScope::Entry entry(&scope_);
     try {
+      if (member.share.device.backend() != Backend::cpu) return work(member);
       runtime::run_in_arena(member.share.device, member.share.workers, [&] {
         runtime::for_each_piece(member.share.workers, 1,
                                 [&](std::int64_t, std::int64_t) { work(member); });
@@ -85,8 +87,8 @@ class Scheduler {
       for (Member& member : members_) {
         const bool is_cpu = member.share.device.backend() == Backend::cpu;
         for (int k = 0; !member.has_failed && k < (is_cpu ? 1 : member.share.workers); ++k) {
-          threads.emplace_back([this, &member, is_cpu] {
-            is_cpu ? run_on_cpu(member) : work(member);
+          threads.emplace_back([this, &member] {
+            run_workers(member);
             const std::scoped_lock leaving(mutex_);
             --running_;
             changed_.notify_all();
@@ -110,8 +112,7 @@ class Scheduler {
     }
   }
 
-  void work(Member& member) noexcept {
-    const runtime::StopScope::Entry entry(&scope_);
+  void work(Member& member) {
     std::optional<Tile> tile;
     try {
       const std::unique_ptr<TileWorker> worker =
@@ -130,9 +131,7 @@ class Scheduler {
         plan_.checkpoint.save_if_due([&](CheckpointFile& file) { snapshot(file); });
       }
     } catch (const DeviceError& error) {
-      if (!carry_on_without(member, tile, error)) scope_.fail();
-    } catch (...) {
-      scope_.fail();
+      if (!carry_on_without(member, tile, error)) throw;
     }
   }
 

@@ -97,7 +97,7 @@ using LongSeries = ::testing::TestWithParam<bool>;
 
 TEST_P(LongSeries, IsExactAroundEachFaultWithMostCellsInTheFastKernel) {
   const auto [question, rows] = long_question(200'000, GetParam());
-  const auto [profile, report, none] = ask(question);
+  const auto [profile, report, none] = ask(question, {"cpu"}, {.pruning = join::Screening::never});
   EXPECT_TRUE(is_exact(question, profile, rows));
   const auto& [single, wide, walked, screened] = report.efforts;
   EXPECT_GT(single.cells + wide.cells, 10 * walked.cells);

@@ -83,6 +83,20 @@ TEST(ManySeries, GiveWhatEachGivesAlone) {
   EXPECT_THAT(refusal(all), HasSubstr("series 7"));
 }
 
+// Whichever poll the exception comes through, it must reach the workers.
+TEST(Progress, AnExceptionFromTheFirstReportStopsEveryThread) {
+  const Series endless = Dice(2).noise(2'000'000);
+  for (int attempt = 0; attempt < 4; ++attempt) {
+    int reports = 0;
+    const auto stop = [&](const Progress&) {
+      if (reports++ == attempt) throw std::out_of_range("stop");
+      std::this_thread::sleep_for(std::chrono::milliseconds(55));
+    };
+    EXPECT_THROW(sum_profile(endless, 32, {}, {.device = "cpu", .on_progress = stop}),
+                 std::out_of_range);
+  }
+}
+
 TEST(Progress, RisesUntilTheCallerStopsTheJob) {
   const Series a = Dice(4).walk(2'000'000);
   std::stop_source stop;

@@ -1,10 +1,11 @@
 """The code in the Python pages runs, and prints what they say.
 
-With KALTA_REDRAW=1, the tutorial's test also replaces its pictures.
+With KALTA_REDRAW=1, the guides' tests also replace their pictures.
 """
 
 import os
 import re
+import subprocess
 from importlib import import_module
 from pathlib import Path
 
@@ -22,12 +23,25 @@ def quoted(text):
     return re.findall(r"`(.*?)`", text)
 
 
-def test_the_tutorial(capsys, monkeypatch):
+@pytest.mark.parametrize("guide", ["fault", "alerts"])
+def test_a_guide_for_the_shell(tmp_path, guide):
+    (tmp_path / "examples").symlink_to(DOCS.parent / "examples")
+    path = f"{Path(kalta._core.__file__).with_name('bin')}:{os.environ['PATH']}"
+    page = (DOCS / f"guide-{guide}.md").read_text()
+    steps = re.findall(r"```sh\n((?!sudo).*?)```\s*(?:```text\n(.*?)\n```)?", page, re.S)
+    assert steps
+    for code, output in steps:
+        where = {"cwd": tmp_path, "env": os.environ | {"PATH": path}}
+        assert output in subprocess.check_output(["sh", "-ec", code], text=True, **where)
+
+
+@pytest.mark.parametrize("guide", ["mine", "classify"])
+def test_a_guide_for_python(capsys, monkeypatch, guide):
     from matplotlib import pyplot
 
     pyplot.switch_backend("agg")
     monkeypatch.chdir(DOCS.parent)
-    page, names = (DOCS / "tutorial.md").read_text(), {}
+    page, names = (DOCS / f"guide-{guide}.md").read_text(), {}
     steps = STEP.findall(page)
     assert len(steps) == page.count("```python") > 0
     for code, output, picture in steps:

@@ -29,7 +29,7 @@ WRONG += [np.zeros((2, 2, 2)), np.full(80, np.nan), [2**62], [-1], ["text"]]
 OPERATIONS = [
     name
     for name, function in vars(kalta).items()
-    if inspect.isfunction(function) and not name.startswith("set_")
+    if inspect.isfunction(function) and not name.startswith(("set_", "_"))
 ]
 
 

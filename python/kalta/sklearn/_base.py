@@ -39,7 +39,7 @@ class SeriesEstimator(BaseEstimator):
         if _is_ragged(data):
             series = [check_array(each, ensure_2d=False, dtype=FLOATS) for each in data]
             for name in ("n_features_in_", "feature_names_in_") if is_fitting else ():
-                vars(self).pop(name, None)
+                self.__dict__.pop(name, None)
         else:
             series = list(validate_data(self, data, reset=is_fitting, allow_nd=True, dtype=FLOATS))
         if series[0].ndim > 2:

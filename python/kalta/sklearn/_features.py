@@ -100,7 +100,7 @@ class FeatureExtractor(TransformerMixin, SeriesEstimator):
         table = extract(self._series(X, is_fitting=True), self.features, **self._where())
         self._names = np.array(table.names, object)
         self._stand_ins = _stand_ins(table.matrix)
-        self.support_ = np.ones(len(table.names), bool)
+        self.support_: NDArray[np.bool_] = np.ones(len(table.names), bool)
         if as_bool(self.select, "select"):
             self.support_ = self._relevant(table.matrix, y)
         if not self.support_.any():

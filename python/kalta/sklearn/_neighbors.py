@@ -70,7 +70,8 @@ class KNeighborsClassifier(ClassifierMixin, SeriesEstimator):
             np.divide(distance[:, :1], distance, out=votes, where=distance > distance[:, :1])
         shares = np.zeros((len(index), len(self.classes_)))
         np.add.at(shares, (np.arange(len(index))[:, None], self._labels[index]), votes)
-        return shares / votes.sum(axis=1, keepdims=True)
+        shares /= votes.sum(axis=1, keepdims=True)
+        return shares
 
     def predict(self, X: Any) -> NDArray[Any]:
         best = self.predict_proba(X).argmax(axis=1)

@@ -23,7 +23,8 @@ def _rank_sum_p_values(columns: Floats, ranks: Floats, group: Flags) -> Floats:
         return np.array([stats.mannwhitneyu(x[group], x[~group]).pvalue for x in columns.T])
     excess = np.abs(ranks[group].sum(axis=0) - inside * (count + 1) / 2) - 0.5
     variance = ranks.var(axis=0) * inside * (count - inside) / (count - 1)
-    return np.minimum(2 * np.asarray(stats.norm.sf(excess / np.sqrt(variance))), 1.0)
+    both_tails: Floats = np.minimum(2 * stats.norm.sf(excess / np.sqrt(variance)), 1.0)
+    return both_tails
 
 
 def _fisher_p_value(flags: Flags, group: Flags) -> float:

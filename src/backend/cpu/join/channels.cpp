@@ -50,8 +50,7 @@ struct PreparedSide {
 
   [[nodiscard]] bool admits(std::int32_t level, std::int64_t i, float sum,
                             std::int64_t other) const {
-    return (sum <= sums[level * pitch + i]) &
-           (static_cast<float>(other) < until[level * pitch + i]);
+    return sum <= sums[level * pitch + i] && static_cast<float>(other) < until[level * pitch + i];
   }
 
   const join::ChannelSide& side;

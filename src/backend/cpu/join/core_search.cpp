@@ -37,7 +37,7 @@ HWY_INLINE auto add_pair_products(Tag tag, const std::int16_t* a, hn::Vec<Tag> b
 #endif
 }
 
-/// The products of a point with the cores of a leaf that the registers can hold, plus their offsets.
+/// The products of a point with the cores of a leaf that fit in the registers, plus their offsets.
 struct Products {
   static constexpr hn::CappedTag<std::int32_t, 16> tag{};
   static constexpr int lanes = hn::MaxLanes(tag);
@@ -243,8 +243,7 @@ class Descent {
 
   HWY_NOINLINE bool walk_span(CoreQuery& query, std::int64_t diagonal, join::Range places) {
     const double measuring = join::measuring_cost(join_.metric.window);
-    query.cost +=
-        measuring + join::walked_pair_cost * static_cast<double>(places.size() + span_ / 2);
+    query.cost += measuring + join::walked_pair_cost * (places.size() + span_ / 2.0);
     if (join_.metric.window > 4096) runtime::poll();
     bool has_gained = false;
     walk_diagonal<Normalize>(

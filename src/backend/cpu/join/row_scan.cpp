@@ -86,7 +86,8 @@ class Scanner {
     transform_shapes(visits);
     const std::int64_t stride = join::spreading_stride(scan_.groups);
     const double group_cost = RowScan::column_cost(scan_.metric.window, scan_.columns.size) *
-                              static_cast<double>(scan_.columns.size / scan_.groups);
+                              static_cast<double>(scan_.columns.size) /
+                              static_cast<double>(scan_.groups);
     double cost = 2 * group_cost;
     measured_ = 0;
     const std::int64_t turns = std::ranges::max(visits, {}, &RowVisit::turns).turns;
