@@ -37,7 +37,7 @@ ClosestRows::Growth ClosestRows::grow(std::int64_t pairs,
 }
 
 // A motif's occurrences take many of the next pairs with them, and a round costs little more for
-// reaching further. So each takes in many more pairs than are wanted.
+// reaching further. So each takes in more pairs than are wanted.
 std::optional<double> ClosestRows::next_distance(std::int64_t pairs) const {
   const std::int64_t window = search_.direction.join.metric.window;
   std::vector<float> lowest;
@@ -48,7 +48,7 @@ std::optional<double> ClosestRows::next_distance(std::int64_t pairs) const {
     lowest.back() = std::min(lowest.back(), bound);
   }
   if (lowest.empty()) return std::nullopt;
-  const double rank = std::ldexp(static_cast<double>(pairs), 7 + 3 * rounds_);
+  const double rank = std::ldexp(std::max(2.0 * pairs, lowest.size() / 64.0), 3 * rounds_);
   if (rank >= static_cast<double>(lowest.size())) return infinity;
   const auto place = lowest.begin() + static_cast<std::int64_t>(rank);
   std::ranges::nth_element(lowest, place);

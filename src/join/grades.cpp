@@ -54,7 +54,7 @@ class Grader {
     // Few pairs are as near as this, unless the typical seed is. Where many are, the sweep gives
     // way to a walk.
     const double near = 1e-7 * (metric.normalize ? 1 : square(windows.norm[i]) + typical_);
-    const double negligible = typical_ > 0 ? std::min(near, error_share * typical_) : near;
+    const double negligible = typical_ > 0 ? std::min(near, typical_) : near;
     return is_trusted(metric, wide_, windows.side(), i, allowed + negligible)
                ? kernels::GRADE_FLOAT64
                : kernels::GRADE_RESTART;

@@ -87,7 +87,8 @@ bool has_near_neighbors(PrunedSearch& search) {
   const auto is_far = [&](std::int64_t row) {
     return search.limit(row) > 0.7 * (search.direction.join.metric.normalize ? 1 : rows.norm[row]);
   };
-  return std::ranges::count_if(sample, is_far) < samples / 4;
+  // A sweep passes over settled rows sooner than an index is built.
+  return !sample.empty() && std::ranges::count_if(sample, is_far) < samples / 4;
 }
 
 IndexedSearch::IndexedSearch(PrunedSearch& search, CoreSpacing spacing)
@@ -246,9 +247,18 @@ double IndexedSearch::predict(Range rows, double furthest) {
   std::vector<RowCore> sample;
   for (std::int64_t s = 0; s < count; ++s) sample.push_back(cores[s * stride % std::ssize(cores)]);
   const Findings findings = query_all(sample, furthest, [](double) {});
+  // Such rows are often those whose scans leave many pairs in doubt.
+  const std::int64_t tried = std::min<std::int64_t>(std::ssize(findings.rows_left), 32);
+  std::vector<std::int64_t> some(tried);
+  for (std::int64_t i = 0; i < tried; ++i)
+    some[i] = findings.rows_left[i * std::ssize(findings.rows_left) / tried];
+  const double before = search_.spent;
+  search_.finish_rows(some, furthest);
+  const double row_cost =
+      std::max(search_.row_cost(), (search_.spent - before) / std::max<double>(tried, 1));
   // A row that one of its cores cannot serve is mostly left by all of them.
-  const double scans = static_cast<double>(findings.rows_left.size()) * search_.row_cost() /
-                       std::sqrt(spacing_.stride);
+  const double scans =
+      static_cast<double>(findings.rows_left.size()) * row_cost / std::sqrt(spacing_.stride);
   return (findings.cost + scans) * static_cast<double>(cores.size()) / static_cast<double>(count);
 }
 

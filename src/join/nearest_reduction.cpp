@@ -116,10 +116,14 @@ class NearestReduction final : public Reduction {
   [[nodiscard]] std::vector<std::int64_t> identity() const override { return {}; }
 
   void start(const Execution& on_host, runtime::Monitor& monitor) override {
+    start(on_host, monitor, Seeding::thorough);
+  }
+
+  void start(const Execution& on_host, runtime::Monitor& monitor, Seeding seeding) {
     for (std::size_t d = nearest_.size(); d < join_.directions; ++d) {
       const Direction direction = join_.direction(d);
       nearest_.emplace_back(direction,
-                            seed(direction, guess_diagonals(direction, on_host), monitor));
+                            seed(direction, guess_diagonals(direction, on_host), monitor, seeding));
     }
   }
 
@@ -207,7 +211,7 @@ std::optional<MatrixProfile> prune_or_find_nearest(const Request& request,
     Join join = prepare_join(request);
     NearestReduction reduction(join);
     reduction.start({execution.device.is_auto() ? "cpu" : execution.device, execution.threads},
-                    monitor);
+                    monitor, Seeding::brief);
     {
       PrunedSearch search(join.direction(0), reduction.nearest(),
                           tuning.pruning == Screening::always

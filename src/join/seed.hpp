@@ -10,9 +10,12 @@
 
 namespace kalta::join {
 
+/// A search that follows its own good matches needs little to start from.
+enum class Seeding { thorough, brief };
+
 /// The first `k` neighbors of each slot, or -1: the best of the guesses, of a few other diagonals
 /// and of the constant windows, which no search looks at. Those of a constant window are final.
 runtime::Array<std::int64_t> seed(const Direction& direction, std::span<const Guess> guesses,
-                                  runtime::Monitor& monitor);
+                                  runtime::Monitor& monitor, Seeding seeding = Seeding::thorough);
 
 }  // namespace kalta::join
