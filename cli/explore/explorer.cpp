@@ -54,6 +54,8 @@ void Explorer::serve(LocalServer& server) {
     labels_ = request.body;
     return "";
   });
+  // The first chart is readied before the scan takes the processors.
+  static_cast<void>(report_.sketch(0, 0, 0, 2));
   scanner_.start({});
   server.serve();
 }

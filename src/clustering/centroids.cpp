@@ -121,6 +121,30 @@ Vector mean_of(const Matrix& series, std::span<const std::int64_t> members) {
   return mean;
 }
 
+Vector mean_from(const Matrix& series, std::span<const std::int64_t> members,
+                 std::span<const std::int64_t> former, std::span<const double> mean) {
+  std::vector<std::int64_t> moved;
+  std::ranges::set_symmetric_difference(members, former, std::back_inserter(moved));
+  if (2 * moved.size() > members.size()) return mean_of(series, members);
+  Vector change(mean.size());
+  Vector greatest(mean.size());
+  for (const std::int64_t row : moved) {
+    const double sign = std::ranges::binary_search(members, row) ? 1 : -1;
+    const std::span<const double> values = series[row];
+    for (std::size_t i = 0; i < change.size(); ++i) {
+      change[i] += sign * (values[i] - mean[i]);
+      greatest[i] = std::max(greatest[i], std::abs(values[i]));
+    }
+  }
+  double size = 0;
+  for (std::size_t i = 0; i < change.size(); ++i) {
+    change[i] = mean[i] + change[i] / static_cast<double>(members.size());
+    size = std::max(size, std::abs(change[i]));
+  }
+  // A wild member that has gone would leave its rounding behind.
+  return std::ranges::max(greatest) <= 1024 * size ? change : mean_of(series, members);
+}
+
 Vector shape_of(const Matrix& series, std::span<const std::int64_t> members,
                 std::span<const std::int64_t> delays, std::int64_t channels,
                 bool sign_from_first_member, runtime::Monitor& monitor) {

@@ -15,6 +15,11 @@ namespace kalta::clustering {
 
 std::vector<double> mean_of(const Matrix& series, std::span<const std::int64_t> members);
 
+/// The same from the mean of the `former` members, by the few that have come or gone. Both lists
+/// rise.
+std::vector<double> mean_from(const Matrix& series, std::span<const std::int64_t> members,
+                              std::span<const std::int64_t> former, std::span<const double> mean);
+
 /// The z-normalised shape whose squared correlations with the members add up to the most, once each
 /// is delayed by its entry in `delays`. It is zeros if they are all constant.
 std::vector<double> shape_of(const Matrix& series, std::span<const std::int64_t> members,

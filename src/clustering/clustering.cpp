@@ -173,8 +173,9 @@ class Clusterer {
   }
 
   std::vector<double> centroid_of(std::span<const std::int64_t> members,
-                                  std::span<const double> old, const Assignment& assignment) {
-    if (method_ == Method::k_means) return mean_of(series_, members);
+                                  std::span<const std::int64_t> former, std::span<const double> old,
+                                  const Assignment& assignment) {
+    if (method_ == Method::k_means) return mean_from(series_, members, former, old);
     if (method_ == Method::k_shape)
       return shape_of(series_, members, assignment.delays, options_.channels,
                       options_.sign_from_first_member, monitor_);
@@ -192,16 +193,19 @@ class Clusterer {
     std::vector<double> moves(k_);
     runtime::for_each_piece(k_, 1, [&](std::int64_t label, std::int64_t) {
       if (members[label].empty()) return;
-      std::vector<double> centroid = centroid_of(members[label], centroids[label], assignment);
+      std::vector<double> centroid =
+          centroid_of(members[label], members_[label], centroids[label], assignment);
       double* old = &centroids.values[label * centroids.columns];
       for (double& value : centroid) value -= std::exchange(*old++, value);
       moves[label] = std::sqrt(detail::dot(centroid, centroid));
     });
+    members_ = std::move(members);
     return std::reduce(moves.begin(), moves.end());
   }
 
   Clusters refine(Matrix centroids) {
     Clusters result;
+    members_.assign(k_, {});
     Assignment assignment =
         assigner_.assign(centroids, options_.max_iterations > 0 ? options_.initial_labels
                                                                 : std::vector<std::int64_t>());
@@ -232,6 +236,8 @@ class Clusterer {
   runtime::Monitor monitor_;
   Assigner assigner_;
   random::Generator random_;
+  /// Those from which each centroid was last found.
+  std::vector<std::vector<std::int64_t>> members_;
 };
 
 Clusters cluster(Method method, const BatchView& given, std::int64_t k, Options options,
