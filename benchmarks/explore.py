@@ -27,6 +27,13 @@ SEARCH = """async (span) => {
 }"""
 
 
+def time_search(page: Page, planted: list[int]) -> float:
+    began = time.perf_counter()
+    found = page.evaluate(SEARCH, [planted[0], planted[0] + STRETCH - 1])
+    np.testing.assert_array_equal(sorted(found), planted)
+    return time.perf_counter() - began
+
+
 def time_page(page: Page, path: Path, rows: int, planted: list[int]) -> None:
     table = Table(f"{rows:,} rows", "Seconds")
     launched = time.perf_counter()
@@ -46,12 +53,10 @@ def time_page(page: Page, path: Path, rows: int, planted: list[int]) -> None:
                 seconds.append(time.perf_counter() - began)
             table.add("A zoom, the median of 12", float(np.median(seconds)))
             table.add("A zoom, the slowest", max(seconds))
-            began = time.perf_counter()
-            found = page.evaluate(SEARCH, [planted[0], planted[0] + STRETCH - 1])
-            table.add(f"Matches for {STRETCH} rows", time.perf_counter() - began)
-            np.testing.assert_array_equal(sorted(found), planted)
+            table.add(f"Matches for {STRETCH} rows", time_search(page, planted))
             page.wait_for_selector("#outcome[data-state=done]", timeout=0)
             table.add("From the start to the verdict", time.perf_counter() - launched)
+            table.add("Matches, after the scan", time_search(page, planted))
         finally:
             server.kill()
 

@@ -18,24 +18,58 @@ std::vector<Tile> tiles_from(const Tile& whole, std::int64_t row) {
   return {{rest, rest, true}, {{whole.rows.begin, row}, rest, false}};
 }
 
+/// One direction's search, which has an index if that is the quicker way for `cells` pairs.
+struct Attempt {
+  std::optional<PrunedSearch> search;
+  std::optional<IndexedSearch> index;
+
+  Attempt(const Direction& direction, Nearest& nearest, Range rows, double cells,
+          Screening pruning) {
+    const bool is_forced = pruning == Screening::always;
+    const CoreSpacing spacing = CoreSpacing::for_profile(direction.join.metric.window);
+    const double setup = spacing.setup_cost(direction);
+    // It is lost if the sample then turns the index down.
+    if (pruning == Screening::never || setup == infinity ||
+        (!is_forced && setup > 0.12 * swept_pair_cost * cells))
+      return;
+    PrunedSearch& own = search.emplace(direction, nearest, 0.75 * swept_pair_cost * cells);
+    if (!is_forced && !has_near_neighbors(own)) return;
+    IndexedSearch& built = index.emplace(own, spacing);
+    if (!is_forced && !own.can_afford(built.predict(rows, infinity))) index.reset();
+  }
+};
+
 }  // namespace
+
+void search_by_index(const Join& join, std::span<Nearest, 2> nearest, const Shortcut& shortcut) {
+  const Tile whole = whole_tile(join);
+  if (shortcut.tiles != std::vector{whole}) return;
+  const Screening pruning = shortcut.tuning.pruning;
+  Attempt first(join.direction(0), nearest[0], whole.rows, whole.cells() / 2, pruning);
+  if (!first.index) return;
+  Attempt second(join.direction(1), nearest[1], whole.columns, whole.cells() / 2, pruning);
+  if (!second.index) return;
+  const auto finish = [&](IndexedSearch& index, Range rows) {
+    for (std::int64_t row = rows.begin; row < rows.end; row += index.rows_at_once()) {
+      const Range band{row, std::min(row + index.rows_at_once(), rows.end)};
+      const double share = static_cast<double>(band.size()) / static_cast<double>(2 * rows.size());
+      index.finish(band, infinity, [&](double done) { shortcut.monitor.advance(share * done); });
+    }
+  };
+  finish(*first.index, whole.rows);
+  finish(*second.index, whole.columns);
+  shortcut.tiles.clear();
+}
 
 void search_by_index(const Join& join, Nearest& nearest, const Shortcut& shortcut) {
   std::vector<Tile>& tiles = shortcut.tiles;
   const Tile whole = whole_tile(join);
   const Range rows{tiles.front().rows.begin, whole.rows.end};
-  if (shortcut.tuning.pruning == Screening::never || tiles != tiles_from(whole, rows.begin)) return;
-  const bool is_forced = shortcut.tuning.pruning == Screening::always;
+  if (tiles != tiles_from(whole, rows.begin)) return;
   const double cells = cells_of(tiles);
-  const CoreSpacing spacing = CoreSpacing::for_profile(join.metric.window);
-  const double setup = spacing.setup_cost(join.direction(0));
-  // It is lost if the sample then turns the index down.
-  if (setup == infinity || (!is_forced && setup > 0.12 * swept_pair_cost * cells)) return;
-
-  PrunedSearch search(join.direction(0), nearest, 0.75 * swept_pair_cost * cells);
-  if (!is_forced && !has_near_neighbors(search)) return;
-  IndexedSearch index(search, spacing);
-  if (!is_forced && !search.can_afford(index.predict(rows, infinity))) return;
+  Attempt attempt(join.direction(0), nearest, rows, cells, shortcut.tuning.pruning);
+  if (!attempt.index) return;
+  IndexedSearch& index = *attempt.index;
 
   const double wanted =
       std::min<double>(index.rows_at_once(),

@@ -94,8 +94,9 @@ bool has_near_neighbors(PrunedSearch& search) {
 IndexedSearch::IndexedSearch(PrunedSearch& search, CoreSpacing spacing)
     : search_(search), spacing_(spacing) {
   const Direction& direction = search.direction;
-  for (const Windows& windows : direction.join.series)
-    cores_.push_back(cores_of(windows, direction.join.metric.window - spacing.span + 1));
+  const std::int64_t length = direction.join.metric.window - spacing.span + 1;
+  cores_.push_back(cores_of(direction.rows, length));
+  if (&direction.columns != &direction.rows) cores_.push_back(cores_of(direction.columns, length));
   const std::vector<std::int32_t> starts = column_starts(direction.columns, cores_.back(), spacing);
   if (starts.empty()) return;
   index_.emplace(cores_.back(), starts, direction.join.metric.centre);

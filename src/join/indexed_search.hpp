@@ -68,7 +68,7 @@ class IndexedSearch {
 
   PrunedSearch& search_;
   CoreSpacing spacing_;
-  /// Those of each series.
+  /// Those of the rows, and if they differ, of the columns.
   std::vector<cpu::Cores> cores_;
   /// There is none if no column has a core that varies.
   std::optional<cpu::CoreIndex> index_;

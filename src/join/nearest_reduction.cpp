@@ -116,14 +116,10 @@ class NearestReduction final : public Reduction {
   [[nodiscard]] std::vector<std::int64_t> identity() const override { return {}; }
 
   void start(const Execution& on_host, runtime::Monitor& monitor) override {
-    start(on_host, monitor, Seeding::thorough);
-  }
-
-  void start(const Execution& on_host, runtime::Monitor& monitor, Seeding seeding) {
     for (std::size_t d = nearest_.size(); d < join_.directions; ++d) {
       const Direction direction = join_.direction(d);
       nearest_.emplace_back(direction,
-                            seed(direction, guess_diagonals(direction, on_host), monitor, seeding));
+                            seed(direction, guess_diagonals(direction, on_host), monitor));
     }
   }
 
@@ -145,6 +141,8 @@ class NearestReduction final : public Reduction {
 
   void take_shortcut(const Shortcut& shortcut) override {
     if (join_.k == 1 && join_.directions == 1) search_by_index(join_, nearest(), shortcut);
+    if (join_.k == 1 && join_.directions == 2 && !join_.is_self() && !shortcut.has_checkpoint)
+      search_by_index(join_, std::span(nearest_).first<2>(), shortcut);
   }
 
   Nearest& nearest() { return nearest_.front(); }
@@ -211,7 +209,7 @@ std::optional<MatrixProfile> prune_or_find_nearest(const Request& request,
     Join join = prepare_join(request);
     NearestReduction reduction(join);
     reduction.start({execution.device.is_auto() ? "cpu" : execution.device, execution.threads},
-                    monitor, Seeding::brief);
+                    monitor);
     {
       PrunedSearch search(join.direction(0), reduction.nearest(),
                           tuning.pruning == Screening::always

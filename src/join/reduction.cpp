@@ -71,8 +71,8 @@ Report run(const Request& request, const Join& join, Reduction& reduction,
         file.words = reduction.save();
       };
       try {
-        reduction.take_shortcut(
-            {*tiles, [&] { checkpoint.save_if_due(snapshot); }, tuning, monitor});
+        reduction.take_shortcut({*tiles, [&] { checkpoint.save_if_due(snapshot); }, tuning, monitor,
+                                 !request.options.checkpoint.empty()});
       } catch (...) {
         checkpoint.save(snapshot);
         throw;

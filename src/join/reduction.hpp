@@ -37,6 +37,7 @@ struct Shortcut {
   std::function<void()> save_if_due;
   const Tuning& tuning;
   runtime::Monitor& monitor;
+  bool has_checkpoint;
 };
 
 class Reduction {

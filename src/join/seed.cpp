@@ -43,13 +43,13 @@ class Dice {
 /// spreads a period found anywhere to every run.
 class Seeder {
  public:
-  Seeder(const Direction& direction, runtime::Monitor& monitor, Seeding seeding)
+  Seeder(const Direction& direction, runtime::Monitor& monitor)
       : direction_(direction),
         monitor_(monitor),
         size_(direction.rows.size()),
         k_(direction.join.k),
         run_(std::max<std::int64_t>(256, direction.join.metric.window)),
-        least_rounds_(seeding == Seeding::brief ? 1 : 2 + k_ / 4),
+        least_rounds_(2 + k_ / 4),
         close_enough_(close_enough(direction.join)),
         lists_(k_, size_),
         favourites_((size_ + run_ - 1) / run_),
@@ -198,8 +198,8 @@ class Seeder {
 }  // namespace
 
 runtime::Array<std::int64_t> seed(const Direction& direction, std::span<const Guess> guesses,
-                                  runtime::Monitor& monitor, Seeding seeding) {
-  return Seeder(direction, monitor, seeding).run(guesses);
+                                  runtime::Monitor& monitor) {
+  return Seeder(direction, monitor).run(guesses);
 }
 
 }  // namespace kalta::join

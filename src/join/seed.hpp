@@ -10,12 +10,9 @@
 
 namespace kalta::join {
 
-/// A search that follows its own good matches needs little to start from.
-enum class Seeding { thorough, brief };
-
 /// The first `k` neighbors of each slot, or -1: the best of the guesses, of a few other diagonals
 /// and of the constant windows, which no search looks at. Those of a constant window are final.
 runtime::Array<std::int64_t> seed(const Direction& direction, std::span<const Guess> guesses,
-                                  runtime::Monitor& monitor, Seeding seeding = Seeding::thorough);
+                                  runtime::Monitor& monitor);
 
 }  // namespace kalta::join

@@ -79,6 +79,20 @@ TEST(Pruning, MatchesASweepOnLongSeriesAndWindows) {
   }
 }
 
+TEST(Pruning, MatchesASweepInBothDirections) {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    SCOPED_TRACE(seed);
+    Question q = random_question(seed);
+    if (q.b.empty()) continue;
+    q.offset = 7 * seed;
+    const join::Outcome expected = ask(q, {"cpu"}, swept);
+    const join::Outcome indexed = ask(q, {"cpu"}, pruned);
+    EXPECT_TRUE(same_bytes(indexed.profile, expected.profile));
+    EXPECT_TRUE(same_bytes(indexed.second, expected.second));
+    for (const join::Effort& effort : indexed.report.efforts) EXPECT_EQ(effort.cells, 0);
+  }
+}
+
 TEST(Pruning, GivesWayToASweepWithTheSameAnswer) {
   const Series noise = Dice(3).noise(30'000);
   const MatrixProfile profile = matrix_profile(noise, 16);
