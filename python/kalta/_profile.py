@@ -144,7 +144,8 @@ def matrix_profile(
     reaches across a hole in them has no neighbor either.
 
     Args:
-        a, b: Lists, NumPy arrays, pandas or polars Series, or frames with one column of numbers.
+        a: A list, a NumPy array, a pandas or polars Series, or a frame with one column of numbers.
+        b: Another, in which the neighbors are looked for.
         window: The number of samples in a window, at least 3; or a length of time, such as "1d".
         normalize: Compare shapes, by giving each window mean 0 and standard deviation 1. When
             false, the distance is plain Euclidean.
