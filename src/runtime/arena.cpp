@@ -6,7 +6,6 @@
 #include <oneapi/tbb/task_scheduler_observer.h>
 #include <pthread.h>
 #include <sched.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -38,7 +37,7 @@ class Binding : public tbb::task_scheduler_observer {
     {
       const std::scoped_lock lock(mutex_);
       is_over_ = true;
-      for (const auto& [thread, mask] : own_masks_) sched_setaffinity(thread, sizeof(mask), &mask);
+      for (const auto& [thread, mask] : own_masks_) pthread_setaffinity_np(thread, sizeof(mask), &mask);
       own_masks_.clear();
     }
     observe(false);
@@ -48,13 +47,13 @@ class Binding : public tbb::task_scheduler_observer {
     const std::scoped_lock lock(mutex_);
     cpu_set_t own;
     if (is_over_ || sched_getaffinity(0, sizeof(own), &own) != 0) return;
-    own_masks_.emplace(gettid(), own);
+    own_masks_.emplace(pthread_self(), own);
     sched_setaffinity(0, sizeof(mask_), &mask_);
   }
 
   void on_scheduler_exit(bool /*is_worker*/) override {
     const std::scoped_lock lock(mutex_);
-    if (const auto own = own_masks_.extract(gettid())) {
+    if (const auto own = own_masks_.extract(pthread_self())) {
       sched_setaffinity(0, sizeof(cpu_set_t), &own.mapped());
     }
   }
@@ -63,7 +62,7 @@ class Binding : public tbb::task_scheduler_observer {
   cpu_set_t mask_;
   std::mutex mutex_;
   bool is_over_ = false;
-  std::map<pid_t, cpu_set_t> own_masks_;
+  std::map<pthread_t, cpu_set_t> own_masks_;
 };
 
 /// Marks a job's time in oneTBB, so that a forked child never waits on a lock whose holder was left
