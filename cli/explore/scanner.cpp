@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "kalta/selection.hpp"
 #include "scan/formats.hpp"
@@ -48,7 +47,7 @@ void Scanner::start(const Settings& settings) {
   thread_ = std::jthread(
       [this, settings, options, rows = std::move(normal_rows)](const std::stop_token& stop) {
         // What the user is waiting for goes first. On Linux this is a priority of the thread alone.
-        setpriority(PRIO_PROCESS, gettid(), 10);
+        setpriority(PRIO_PROCESS, 0, 10);
         try {
           run(stop, settings, options, rows);
           set_state("done", "");

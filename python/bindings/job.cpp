@@ -1,5 +1,6 @@
 #include <cxxabi.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -15,7 +16,7 @@ std::atomic<int> threads_in_library = 0;
 std::atomic<int> threads_in_callbacks = 0;
 std::atomic<bool> are_callbacks_over = false;
 
-bool is_main_thread() { return gettid() == getpid(); }
+bool is_main_thread() { return syscall(SYS_gettid) == getpid(); }
 
 void wait_for_none(const std::atomic<int>& threads, std::chrono::seconds patience) {
   const auto deadline = std::chrono::steady_clock::now() + patience;

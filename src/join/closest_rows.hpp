@@ -24,8 +24,10 @@ class ClosestRows {
   [[nodiscard]] const MatrixProfile& profile() const { return profile_; }
 
  private:
-  /// Nothing if no row is left.
-  [[nodiscard]] std::optional<double> next_distance(std::int64_t pairs) const;
+  /// It takes in the rows that round to the same public distance or key.
+  [[nodiscard]] double just_beyond(double distance) const;
+  /// One for each window's length of rows, unless all of them are retired.
+  [[nodiscard]] std::vector<float> lowest_bounds() const;
   void enter_rows_within(double distance);
 
   PrunedSearch& search_;
