@@ -2,10 +2,7 @@
 
 namespace kalta::join {
 
-kernels::Layout ChannelTile::layout(const Metric& metric, std::int32_t width) const {
-  // Starting a walk costs as much as about half a window of steps.
-  const std::int64_t tallest =
-      std::clamp<std::int64_t>(std::int64_t{8} * metric.window, 2048, 1 << 15);
+kernels::Layout ChannelTile::layout(std::int64_t tallest, std::int32_t width) const {
   const std::int64_t rows = sides[0].size() - kernels::LEAD_WINDOWS;
   kernels::Layout layout{.height =
                              static_cast<std::int32_t>(divide_up(rows, divide_up(rows, tallest)))};

@@ -29,7 +29,7 @@ struct ChannelTile {
   std::int64_t least_diagonal = 0;
 
   /// Even strips, which start at the first row, against blocks of this width.
-  [[nodiscard]] kernels::Layout layout(const Metric& metric, std::int32_t width) const;
+  [[nodiscard]] kernels::Layout layout(std::int64_t tallest, std::int32_t width) const;
   [[nodiscard]] std::int64_t strips(const kernels::Layout& layout) const {
     return divide_up(sides[0].size() - kernels::LEAD_WINDOWS, layout.height);
   }

@@ -18,7 +18,9 @@ class GpuChannelSearcher final : public ChannelSearcher {
   void search(const ChannelTile& tile) override {
     load(tile.sides[0], launch_.rows);
     load(tile.sides[1], launch_.columns);
-    launch_.layout = tile.layout(launch_.metric, kernels_->lanes());
+    // A launch takes as long as its slowest lane, however few there are.
+    launch_.layout =
+        tile.layout(std::clamp(2 * launch_.metric.window, 256, 2048), kernels_->lanes());
     launch_.least_diagonal = tile.least_diagonal;
     launch_.strips = tile.strips(launch_.layout);
     kernels_->launch_lanes(GpuKernel::prepare_channel, places(), launch_);
@@ -72,7 +74,7 @@ class GpuChannelSearcher final : public ChannelSearcher {
       const std::chrono::duration<double> took = std::chrono::steady_clock::now() - began;
       // A lane may take long by itself, and fewer of them would then be no quicker.
       affordable = std::max(static_cast<double>(size) * longest_launch_seconds / took.count(),
-                            4.0 * kernels_->device().compute_units());
+                            16.0 * kernels_->device().compute_units());
       launch_.first_item += size;
     }
   }

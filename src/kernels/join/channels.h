@@ -43,10 +43,17 @@ KALTA_FN u64 coarse_key(struct Metric metric, struct ChannelRule rule, double me
                           : (as_ulong(distance) + (1UL << 30)) >> 31;
 }
 
-/// The key of the least or, with a `side` of 1, the greatest that a mean of sound walks can be.
-KALTA_FN u64 key_bound(struct Metric metric, struct ChannelRule rule, double mean, double side) {
-  return coarse_key(metric, rule,
-                    mean + 2 * side * sound_accuracy(metric) * (metric.normalize ? 1 : mean));
+/// No less than the error of a sound walk's distance, or of measuring it. See `is_within`.
+KALTA_FN double accuracy_of(struct Walk walk, struct Metric metric) {
+  if (!(walk.square > 0)) return sound_accuracy(metric);
+  const double own = walk.error / (metric.normalize ? sqrt(walk.square) : walk.square);
+  return min(own + 8 * measuring_error(metric), sound_accuracy(metric));
+}
+
+/// The key of the greatest that a mean of walks can be or, with their accuracy negated, the least.
+KALTA_FN u64 key_bound(struct Metric metric, struct ChannelRule rule, double mean,
+                       double accuracy) {
+  return coarse_key(metric, rule, mean + 2 * accuracy * (metric.normalize ? 1 : mean));
 }
 
 KALTA_FN struct LevelLimit level_limit(struct Metric metric, struct ChannelRule rule, u64 rank,

@@ -111,20 +111,26 @@ KALTA_FEW_TEMPLATE
 KALTA_GPU_FN bool step_channels(KALTA_GLOBAL u8* memory, const struct ChannelLaunch* launch, i32 i,
                                 i32 j, KALTA_STATE struct Walk* walks, KALTA_STATE float* lows) {
   const float sign = (float)launch->rule.sign;
+  // No branch parts the channels, so that their loads overlap.
+  bool is_broken = false;
   KALTA_EACH_CHANNEL(c) {
     const i64 first = c * launch->pitch;
     const struct Walk walk = step_walk(walks[KALTA_OWN(c)], launch->metric,
                                        channel_step(memory, launch->rows, first + i),
                                        channel_step(memory, launch->columns, first + j), true);
     walks[KALTA_OWN(c)] = walk;
-    // OpenCL may round this root less well than the limits allow for.
-    float low = sqrt(least_square(walk, launch->metric)) * (1 - 0x1p-21F);
-    if (isnan(walk.square)) {
-      const u8 row = KALTA_AT(u8, launch->rows.grade)[first + i];
-      const u8 column = KALTA_AT(u8, launch->columns.grade)[first + j];
-      if (is_unwalked(row) || is_unwalked(column)) low = (float)unwalked_distance(row, column);
+    lows[KALTA_OWN(c)] = least_square(walk, launch->metric);
+    is_broken |= isnan(walk.square) != 0;
+  }
+  // OpenCL may round this root less well than the limits allow for.
+  KALTA_EACH_CHANNEL(c) lows[KALTA_OWN(c)] = sign * sqrt(lows[KALTA_OWN(c)]) * (1 - 0x1p-21F);
+  if (is_broken) {
+    KALTA_EACH_CHANNEL(c) {
+      const u8 row = KALTA_AT(u8, launch->rows.grade)[c * launch->pitch + i];
+      const u8 column = KALTA_AT(u8, launch->columns.grade)[c * launch->pitch + j];
+      if (is_unwalked(row) || is_unwalked(column))
+        lows[KALTA_OWN(c)] = sign * (float)unwalked_distance(row, column);
     }
-    lows[KALTA_OWN(c)] = sign * low;
   }
   KALTA_SORT_CHANNELS(float, lows)
   float sum = 0;
@@ -144,6 +150,8 @@ KALTA_GPU_FN bool rank_channels(KALTA_GLOBAL u8* memory, const struct ChannelLau
                                 KALTA_STATE double* distances) {
   const struct Metric metric = launch->metric;
   const struct ChannelRule rule = launch->rule;
+  // A whole warp waits for a lane that measures, so doubt is kept to the walks' own errors.
+  double accuracy = 0;
   // One copy of the measure serves all the channels.
   for (i32 channel = 0; channel < rule.count; ++channel) {
     struct Walk walk = walks[IS_FEW ? 0 : KALTA_OWN(channel)];
@@ -156,6 +164,8 @@ KALTA_GPU_FN bool rank_channels(KALTA_GLOBAL u8* memory, const struct ChannelLau
       const struct Side b = channel_at(memory, launch, launch->columns, channel);
       distance = measure_any(metric, a, i, b, j);
       if (!is_unwalked(a.grade[i]) && !is_unwalked(b.grade[j])) walk = fresh_walk(metric, distance);
+    } else {
+      accuracy = max(accuracy, accuracy_of(walk, metric));
     }
     if (IS_FEW) {
       KALTA_EACH_CHANNEL(c) {
@@ -179,7 +189,8 @@ KALTA_GPU_FN bool rank_channels(KALTA_GLOBAL u8* memory, const struct ChannelLau
       continue;
     const double mean = sum / (level + 1);
     const u64 key = coarse_key(metric, rule, mean);
-    if (!measures && key_bound(metric, rule, mean, -1) != key_bound(metric, rule, mean, 1)) {
+    if (!measures &&
+        key_bound(metric, rule, mean, -accuracy) != key_bound(metric, rule, mean, accuracy)) {
       is_in_doubt = true;
       continue;
     }

@@ -71,7 +71,9 @@ class ChannelWalker {
       : settings_(settings),
         rule_(settings.channels),
         tile_(tile),
-        layout_(tile.layout(settings.metric, width)),
+        // Starting a walk costs as much as about half a window of steps.
+        layout_(tile.layout(std::clamp(8 * std::int64_t{settings.metric.window}, 2048L, 32768L),
+                            width)),
         network_(join::sorting_network(rule_)),
         rows_(settings, tile.sides[0]),
         columns_(settings, tile.sides[1]),
@@ -216,14 +218,15 @@ class ChannelWalker {
       distances_[high] = kernels::max(distances_[low], distances_[high]);
       distances_[low] = least;
     }
+    const double accuracy = sound_accuracy(metric());
     double sum = 0;
     bool is_in_doubt = false;
     for (std::int32_t level = 0; level < rule_.count; ++level) {
       sum += distances_[level];
       if (sum == HUGE_VAL || !admits(level, i, j, least_sum(metric(), sum, level))) continue;
       const double mean = sum / (level + 1);
-      if (!measures &&
-          key_bound(metric(), rule_, mean, -1) != key_bound(metric(), rule_, mean, 1)) {
+      if (!measures && key_bound(metric(), rule_, mean, -accuracy) !=
+                           key_bound(metric(), rule_, mean, accuracy)) {
         is_in_doubt = true;
         continue;
       }
