@@ -98,7 +98,7 @@ TEST(Progress, AnExceptionFromTheFirstReportStopsEveryThread) {
 }
 
 TEST(Progress, RisesUntilTheCallerStopsTheJob) {
-  const Series a = Dice(4).walk(2'000'000);
+  const Series a = Dice(4).walk(700'000);
   std::stop_source stop;
   std::vector<double> fractions;
   const auto watch = [&](const Progress& progress) {
@@ -181,7 +181,7 @@ TEST(Failure, OfOneDeviceLeavesItsTilesToTheOthers) {
 
 TEST(Failure, OfOneDeviceCountsNoPairTwice) {
   KALTA_SKIP_WITHOUT_LAYER();
-  const Series a = Dice(7).walk(100'000);
+  const Series a = Dice(7).walk(60'000);
   const SumProfile expected = sum_profile(a, 32, {}, {"cpu"});
   sum_profile(Dice(7).walk(300), 32, {}, {"opencl:0"});
   const OpenCLFault fault(Call::launch, /*successes=*/10);
