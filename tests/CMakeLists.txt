@@ -1,6 +1,8 @@
 kalta_require(GTest "libgtest-dev and libgmock-dev" CONFIG)
 include(GoogleTest)
 
+add_custom_target(unit_tests)
+
 # kalta_add_test(<topic> <sources>...) builds bin/test_<topic> with access to the library's insides.
 function(kalta_add_test topic)
   add_executable(test_${topic} ${ARGN})
@@ -10,7 +12,8 @@ function(kalta_add_test topic)
   target_compile_options(test_${topic} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
   kalta_compile_by_folder(test_${topic})
   gtest_discover_tests(test_${topic} TEST_PREFIX ${topic}. DISCOVERY_MODE PRE_TEST
-                       DISCOVERY_TIMEOUT 60)
+                       DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit)
+  add_dependencies(unit_tests test_${topic})
 endfunction()
 
 # kalta_add_race_test(<topic> <filter>) runs those tests of the topic under Oclgrind.

@@ -26,8 +26,8 @@ namespace {
 
 std::string what_was_not_examined(const std::vector<std::string>& unexamined) {
   if (unexamined.size() == 1) return unexamined.front();
-  return fmt::format("{}, and {} more could not be examined", unexamined.front(),
-                     unexamined.size() - 1);
+  return fmt::format("{} (1 of {} parts that were not examined)", unexamined.front(),
+                     unexamined.size());
 }
 
 std::string what_was_found(const ScanResult& result) {

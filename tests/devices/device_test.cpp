@@ -39,7 +39,8 @@ TEST(DeviceId, IsRefusedWithTheReason) {
   EXPECT_THAT(testing::why_absent("cpu/0"), HasSubstr("use 1 or more"));
   EXPECT_THAT(testing::why_absent("cpu/99999"), HasSubstr("but the device has"));
   EXPECT_THAT(testing::why_absent("cpu/1@2147483647"), HasSubstr("no compute unit"));
-  EXPECT_THAT(testing::why_absent("cuda:0/2"), HasSubstr("CUDA devices have no parts"));
+  EXPECT_THAT(testing::why_absent("cuda:0/2"),
+              HasSubstr(KALTA_HAS_CUDA ? "CUDA devices have no parts" : "has no CUDA"));
   EXPECT_THAT(testing::why_absent("cuda:99"), HasSubstr("'cuda:99' is unavailable: "));
   EXPECT_THAT(testing::why_absent("opencl:99"), HasSubstr("'opencl:99' is unavailable: "));
   EXPECT_THAT([] { Device("cpu,cpu"); }, ThrowsMessage<InvalidArgument>(HasSubstr("twice")));

@@ -120,7 +120,9 @@ function readOut({ channel, x }) {
   if (parts.length === 0) return;
   const { from, low, high } = parts.reduce((best, part) => (away(part) < away(best) ? part : best));
   const start = isTimed ? from : Math.ceil(from);
-  byId("readout").textContent = `${position(start)}: ${tidy(low)}${high > low ? ` to ${tidy(high)}` : ""}`;
+  // A band starts where its pixel does, which needs few digits.
+  const step = 10 ** Math.floor(Math.log10((charts.view[1] - charts.view[0]) / 2000));
+  byId("readout").textContent = `${position(high > low ? Math.round(start / step) * step : start)}: ${tidy(low)}${high > low ? ` to ${tidy(high)}` : ""}`;
 }
 
 function drag(down) {
