@@ -12,8 +12,11 @@ if(KALTA_CUDA AND CMAKE_CUDA_COMPILER)
     return()
   endif()
   # Machine code for the data-centre chips. Other GPUs compile the nearest PTX on first use.
-  set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90a-real 90-virtual
-      CACHE STRING "CUDA architectures")
+  set(architectures 75-virtual 80-real 90a-real 90-virtual)
+  if(DEFINED ENV{CUDAARCHS})
+    set(architectures $ENV{CUDAARCHS})
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "CUDA architectures")
   set(KALTA_CUDA_MACHINE_CODE ${CMAKE_CUDA_ARCHITECTURES})
   list(FILTER KALTA_CUDA_MACHINE_CODE INCLUDE REGEX "^[0-9]+[af]?(-real)?$")
   list(TRANSFORM KALTA_CUDA_MACHINE_CODE REPLACE "[^0-9]" "")

@@ -37,7 +37,8 @@ class Binding : public tbb::task_scheduler_observer {
     {
       const std::scoped_lock lock(mutex_);
       is_over_ = true;
-      for (const auto& [thread, mask] : own_masks_) pthread_setaffinity_np(thread, sizeof(mask), &mask);
+      for (const auto& [thread, mask] : own_masks_)
+        pthread_setaffinity_np(thread, sizeof(mask), &mask);
       own_masks_.clear();
     }
     observe(false);

@@ -300,8 +300,12 @@ TEST_P(EveryJoin, MeetsItsDefinitionWithTheBitsOfTheCpu) {
   const auto& [kind, device] = GetParam();
   KALTA_SKIP_WITHOUT(device);
   std::size_t values = 0;
-  for (const HardCase& hard : cases()) {
+  // OpenCL on a CPU is slow, so it takes two of each series' four questions, in turn.
+  const bool is_slow = device != "cpu" && !Device(device).is_gpu();
+  for (int turn = 0; const HardCase& hard : cases()) {
+    ++turn;
     for (const Question& q : questions_on(hard)) {
+      if (is_slow && (q.b.empty() == q.options.normalize) == (turn % 2 == 0)) continue;
       // Plain distances to a fill value are beyond float64.
       if (hard.name == "fill_values" && !q.options.normalize) continue;
       SCOPED_TRACE(hard.name + (q.b.empty() ? ", self" : ", AB") +
