@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 
-#include "backend/cpu/join/direct.hpp"
 #include "backend/join/costs.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/stop.hpp"
@@ -42,17 +41,34 @@ double PrunedSearch::limit(std::int64_t i) const {
   return std::min<double>(bounds[i], distance_of(direction.join.metric, key));
 }
 
+cpu::BoundedDiagonal PrunedSearch::along(std::int64_t diagonal) {
+  const Join& join = direction.join;
+  return {join.metric,
+          direction.rows.side(),
+          direction.columns.side(),
+          diagonal,
+          close_enough(join),
+          bounds.data(),
+          join.is_self() ? bounds.data() : nullptr};
+}
+
+void PrunedSearch::bound_by(std::span<const std::int64_t> guesses) {
+  runtime::for_each_piece(std::ssize(guesses), 2048, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t last = begin; begin < end; begin = ++last) {
+      const std::int64_t diagonal = guesses[begin] - begin;
+      while (last + 1 < end && guesses[last + 1] - (last + 1) == diagonal) ++last;
+      if (guesses[begin] < 0 || direction.excluded.holds(diagonal)) continue;
+      cpu::lower_bounds(along(diagonal),
+                        {begin + kernels::LEAD_WINDOWS, last + 1 + kernels::LEAD_WINDOWS});
+    }
+  });
+}
+
 double PrunedSearch::follow(std::int64_t i, std::int64_t j) {
   const Join& join = direction.join;
   // A walk only goes forwards, so it is started afresh for each stretch.
   const std::int64_t first_stretch = std::max(16, join.metric.window / 8);
-  const cpu::BoundedDiagonal diagonal{join.metric,
-                                      direction.rows.side(),
-                                      direction.columns.side(),
-                                      j - i,
-                                      close_enough(join),
-                                      bounds.data(),
-                                      join.is_self() ? bounds.data() : nullptr};
+  const cpu::BoundedDiagonal diagonal = along(j - i);
   double cost = 0;
   for (const bool is_ahead : {true, false}) {
     Range rows{i, i};

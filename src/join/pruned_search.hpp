@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "backend/cpu/join/direct.hpp"
 #include "backend/cpu/join/row_scan.hpp"
 #include "join/nearest.hpp"
 
@@ -28,6 +29,10 @@ class PrunedSearch {
   /// side by side. Returns the cost.
   double follow(std::int64_t i, std::int64_t j);
 
+  /// Lowers the bounds by a guess at each row's neighbor, as a position or -1. Adjacent guesses
+  /// should mostly lie on one diagonal.
+  void bound_by(std::span<const std::int64_t> guesses);
+
   /// Built on first use, which must not be by several threads.
   const cpu::RowScan& row_scan();
   [[nodiscard]] double row_cost() const;
@@ -43,6 +48,8 @@ class PrunedSearch {
   double spent = 0;
 
  private:
+  cpu::BoundedDiagonal along(std::int64_t diagonal);
+
   std::optional<cpu::RowScan> row_scan_;
 };
 

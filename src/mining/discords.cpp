@@ -23,14 +23,27 @@ join::Request discord_request(std::vector<SeriesView> series, std::int64_t windo
           .operation = "find_discords"};
 }
 
-std::vector<std::vector<Discord>> discords_of_each(std::vector<SeriesView> series,
-                                                   std::span<const std::int64_t> windows,
-                                                   const FindDiscordOptions& options,
-                                                   const Execution& execution) {
-  return mining::for_each_window(discord_request(std::move(series), 0, options), windows, execution,
-                                 [&](const join::Request& one, const Execution& step) {
-                                   return mining::discords_of(one, options.top, step);
-                                 });
+/// `neighbors` are those of a profile of the same series at another window, if there was one. They
+/// are replaced if this search comes to a whole profile.
+std::vector<Discord> search_with(std::vector<std::int64_t>& neighbors, const join::Request& request,
+                                 std::int64_t top, const Execution& execution,
+                                 const join::Tuning& tuning) {
+  detail::Operation{request.operation}.require_at_least("top", top, 0);
+  // White noise takes a few hundredths of a long sweep, and more of a short one. Known
+  // neighbors make success likely.
+  const double share = !neighbors.empty() ? 0.75 : request.cells() < 0x1p36 ? 0.2 : 0.08;
+  std::optional<std::vector<Discord>> found;
+  std::optional<MatrixProfile> profile =
+      join::prune_or_find_nearest(request, execution, tuning, share,
+                                  [&](join::PrunedSearch& search, runtime::Monitor& monitor) {
+                                    search.bound_by(neighbors);
+                                    found = join::furthest_rows(search, top, monitor, share);
+                                    return found.has_value();
+                                  });
+  if (!profile) return found.value_or(std::vector<Discord>{});
+  found = discords(*profile, {top});
+  neighbors = std::move(profile->index);
+  return *found;
 }
 
 }  // namespace
@@ -58,17 +71,19 @@ std::vector<Discord> discords(const MatrixProfile& profile, const DiscordOptions
 
 std::vector<Discord> mining::discords_of(const join::Request& request, std::int64_t top,
                                          const Execution& execution, const join::Tuning& tuning) {
-  detail::Operation{request.operation}.require_at_least("top", top, 0);
-  // White noise takes a few hundredths of a long sweep, and more of a short one.
-  const double share = request.cells() < 0x1p36 ? 0.2 : 0.08;
-  std::optional<std::vector<Discord>> found;
-  const std::optional<MatrixProfile> profile =
-      join::prune_or_find_nearest(request, execution, tuning, share,
-                                  [&](join::PrunedSearch& search, runtime::Monitor& monitor) {
-                                    found = join::furthest_rows(search, top, monitor, share);
-                                    return found.has_value();
-                                  });
-  return profile ? discords(*profile, {top}) : found.value_or(std::vector<Discord>{});
+  std::vector<std::int64_t> none;
+  return search_with(none, request, top, execution, tuning);
+}
+
+std::vector<std::vector<Discord>> mining::discords_of_each(const join::Request& request,
+                                                           std::span<const std::int64_t> windows,
+                                                           std::int64_t top,
+                                                           const Execution& execution) {
+  std::vector<std::int64_t> neighbors;
+  return for_each_window(request, windows, execution,
+                         [&](const join::Request& one, const Execution& step) {
+                           return search_with(neighbors, one, top, step, {});
+                         });
 }
 
 std::vector<Discord> find_discords(SeriesView a, std::int64_t window,
@@ -84,13 +99,15 @@ std::vector<Discord> find_discords(SeriesView a, std::int64_t window, SeriesView
 std::vector<std::vector<Discord>> find_discords(SeriesView a, std::span<const std::int64_t> windows,
                                                 const FindDiscordOptions& options,
                                                 const Execution& execution) {
-  return discords_of_each({a}, windows, options, execution);
+  return mining::discords_of_each(discord_request({a}, 0, options), windows, options.top,
+                                  execution);
 }
 
 std::vector<std::vector<Discord>> find_discords(SeriesView a, std::span<const std::int64_t> windows,
                                                 SeriesView b, const FindDiscordOptions& options,
                                                 const Execution& execution) {
-  return discords_of_each({a, b}, windows, options, execution);
+  return mining::discords_of_each(discord_request({a, b}, 0, options), windows, options.top,
+                                  execution);
 }
 
 }  // namespace kalta

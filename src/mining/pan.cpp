@@ -40,10 +40,7 @@ std::vector<std::vector<Discord>> pan_discords(SeriesView series,
       .series = {series},
       .options = {.normalize = options.normalize, .exclusion = options.exclusion},
       .operation = "pan_discords"};
-  return mining::for_each_window(request, windows, execution,
-                                 [&](const join::Request& one, const Execution& step) {
-                                   return mining::discords_of(one, options.top, step);
-                                 });
+  return mining::discords_of_each(request, windows, options.top, execution);
 }
 
 }  // namespace kalta

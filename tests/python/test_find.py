@@ -37,6 +37,21 @@ def test_times_with_a_hole_and_in_reverse(device):
     assert found.to_frame().equals(kalta.motifs(series, profile).to_frame())
 
 
+@pytest.mark.parametrize(
+    "options", [*OPTIONS, {"b": WALK[::-1][:5000]}], ids=lambda each: "-".join(each)
+)
+def test_discords_that_other_windows_bound(options):
+    series = WALK[8000:21_000:3]
+    windows = [64, 65, 63, 90, 300, 20, 21]
+    found = kalta.find_discords(series, windows, top=3, **options)
+    for window in windows:
+        expected = kalta.discords(kalta.matrix_profile(series, window, **options), top=3)
+        for name in ("start", "distance", "neighbor"):
+            np.testing.assert_array_equal(
+                getattr(found, name)[found.window == window], getattr(expected, name)
+            )
+
+
 def test_a_range_of_windows():
     shares = []
     found = kalta.find_motifs(WALK[:5000], range(20, 41, 10), progress=shares.append)
