@@ -22,6 +22,14 @@
 #define KALTA_ATOMIC_MAX_SIGNED(place, value) atomicMax((long long*)(place), (long long)(value))
 #endif
 
+/// Ends each step of a loop that a whole group runs. Lanes that have parted would otherwise take
+/// their later steps apart too, one after another.
+#if !defined(__OPENCL_VERSION__) || IS_GPU
+#define KALTA_REUNITE() KALTA_BARRIER()
+#else
+#define KALTA_REUNITE()
+#endif
+
 /// The array of `Type` at an offset into `memory`.
 #define KALTA_AT(Type, offset) ((KALTA_GLOBAL Type*)(memory + (offset)))
 

@@ -106,22 +106,42 @@ KALTA_GPU_FN bool is_within_limit(KALTA_GLOBAL u8* memory, struct ChannelOffsets
   return (sum <= limit.sum) & ((float)other < limit.until);
 }
 
+/// Takes the walks on to pair (i, j), and sets `lows` to their least squares. Returns whether any
+/// is broken.
+KALTA_FEW_TEMPLATE
+KALTA_GPU_FN bool step_walks(KALTA_GLOBAL u8* memory, const struct ChannelLaunch* launch,
+                             i32 normalize, i32 i, i32 j, KALTA_STATE struct Walk* walks,
+                             KALTA_STATE float* lows) {
+  const struct Metric metric = {launch->metric.window, normalize, 0};
+  const i32 count = launch->rule.count;
+  bool is_broken = false;
+  // Four channels go without a branch, so that their loads overlap. Spare ones repeat the last.
+  KALTA_UNROLL for (i32 four = 0; four < (IS_FEW ? (i32)FEW_CHANNELS : count); four += 4) {
+    if (four >= count) break;
+    KALTA_UNROLL for (i32 c = four; c < four + 4; ++c) {
+      if (!IS_FEW && c >= count) break;
+      const i64 first = min(c, count - 1) * launch->pitch;
+      struct Walk walk = walks[KALTA_OWN(c)];
+      if (normalize) walk.scale = 1;
+      walk = step_walk(walk, metric, channel_step(memory, launch->rows, first + i),
+                       channel_step(memory, launch->columns, first + j), true);
+      walks[KALTA_OWN(c)] = walk;
+      lows[KALTA_OWN(c)] = least_square(walk, metric);
+      is_broken |= (c < count) & (isnan(walk.square) != 0);
+    }
+  }
+  return is_broken;
+}
+
 /// Takes the walks on to pair (i, j). Returns whether it might improve any level of either window.
 KALTA_FEW_TEMPLATE
 KALTA_GPU_FN bool step_channels(KALTA_GLOBAL u8* memory, const struct ChannelLaunch* launch, i32 i,
                                 i32 j, KALTA_STATE struct Walk* walks, KALTA_STATE float* lows) {
   const float sign = (float)launch->rule.sign;
-  // No branch parts the channels, so that their loads overlap.
-  bool is_broken = false;
-  KALTA_EACH_CHANNEL(c) {
-    const i64 first = c * launch->pitch;
-    const struct Walk walk = step_walk(walks[KALTA_OWN(c)], launch->metric,
-                                       channel_step(memory, launch->rows, first + i),
-                                       channel_step(memory, launch->columns, first + j), true);
-    walks[KALTA_OWN(c)] = walk;
-    lows[KALTA_OWN(c)] = least_square(walk, launch->metric);
-    is_broken |= isnan(walk.square) != 0;
-  }
+  const bool is_broken =
+      launch->metric.normalize
+          ? KALTA_WITH_FEW(step_walks, IS_FEW)(memory, launch, 1, i, j, walks, lows)
+          : KALTA_WITH_FEW(step_walks, IS_FEW)(memory, launch, 0, i, j, walks, lows);
   // OpenCL may round this root less well than the limits allow for.
   KALTA_EACH_CHANNEL(c) lows[KALTA_OWN(c)] = sign * sqrt(lows[KALTA_OWN(c)]) * (1 - 0x1p-21F);
   if (is_broken) {
@@ -211,22 +231,23 @@ KALTA_GPU_FN void follow_diagonal(KALTA_GLOBAL u8* memory, const struct ChannelL
   const struct Block block =
       block_at(layout, launch->columns.size, strip, item / launch->strips, first_row, first_row);
   const i32 first_column = block.first_column + (i32)(index % layout.width);
-  if (is_excluded(layout, first_row, first_column) ||
-      first_column - first_row < launch->least_diagonal)
-    return;
-  KALTA_EACH_CHANNEL(c) {
+  const bool is_included = !is_excluded(layout, first_row, first_column) &&
+                           first_column - first_row >= launch->least_diagonal;
+  KALTA_UNROLL for (i32 c = 0; c < (IS_FEW ? (i32)FEW_CHANNELS : launch->rule.count); ++c) {
     walks[KALTA_OWN(c)] = broken_walk();
     distances[KALTA_OWN(c)] = 0;
   }
-  const i32 end = min(block.end_step, min((i32)launch->rows.size - first_row,
-                                          (i32)launch->columns.size - first_column));
-  for (i32 step = max(LEAD_WINDOWS - first_column, 0); step < end; ++step) {
+  const i32 end = min(block.end_step, (i32)launch->rows.size - first_row);
+  for (i32 step = block.first_step; step < end; ++step) {
     const i32 i = first_row + step;
     const i32 j = first_column + step;
-    if (!KALTA_WITH_FEW(step_channels, IS_FEW)(memory, launch, i, j, walks, lows)) continue;
-    for (bool measures = false;
-         KALTA_WITH_FEW(rank_channels, IS_FEW)(memory, launch, i, j, measures, walks, distances);)
-      measures = true;
+    if (is_included && j >= LEAD_WINDOWS && j < launch->columns.size &&
+        KALTA_WITH_FEW(step_channels, IS_FEW)(memory, launch, i, j, walks, lows)) {
+      for (bool measures = false;
+           KALTA_WITH_FEW(rank_channels, IS_FEW)(memory, launch, i, j, measures, walks, distances);)
+        measures = true;
+    }
+    KALTA_REUNITE();
   }
 }
 

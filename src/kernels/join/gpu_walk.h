@@ -44,6 +44,31 @@ KALTA_GPU_FN bool may_displace_now(KALTA_GLOBAL u8* memory, const struct Launch*
                       KALTA_ATOMIC_ADD(rank_to_beat(memory, launch, side, i), 0), position);
 }
 
+/// Takes a walk on to pair (i, j), and offers that pair if it might matter.
+KALTA_GPU_FN struct Walk walk_and_offer(KALTA_GLOBAL u8* memory, const struct Launch* launch,
+                                        struct Walk walk, i32 i, i32 j) {
+  const struct Metric metric = launch->metric;
+  const struct WalkOperand row = KALTA_AT(struct WalkOperand, launch->row_operands)[i];
+  const struct WalkOperand column = KALTA_AT(struct WalkOperand, launch->column_operands)[j];
+  walk = step_walk(walk, metric, row.step, column.step, true);
+  const double limit = max(row.limit, column.limit) * walk.scale;
+  if (walk.square - walk.error > limit * fabs(limit) || max(row.limit, column.limit) < 0)
+    return walk;
+  const struct Side a = side_at(memory, launch->rows);
+  const struct Side b = side_at(memory, launch->columns);
+  if (!is_selected(a, launch->row_selection, i) || !is_selected(b, launch->column_selection, j))
+    return walk;
+  walk = sound_walk(walk, metric, a, i, b, j);
+  if (launch->tally.keeps != KEEP_NEAREST) {
+    add_to_row(memory, launch, i,
+               tally_pair(memory, launch, i, j, walk_interval(walk, metric), walk.scale));
+  } else if (may_displace_now(memory, launch, launch->rows, walk, i, j) ||
+             may_displace_now(memory, launch, launch->columns, walk, j, i)) {
+    measure_and_rank(memory, launch, i, j);
+  }
+  return walk;
+}
+
 /// A group takes a block of one strip.
 KALTA_GPU_FN void walk_diagonal(KALTA_GLOBAL u8* memory, const struct Launch* launch, i64 index) {
   KALTA_GLOBAL const i32* strip;
@@ -51,30 +76,12 @@ KALTA_GPU_FN void walk_diagonal(KALTA_GLOBAL u8* memory, const struct Launch* la
       item_block(memory, launch, launch->first_item + index / launch->layout.width, 1, &strip);
   const i32 first_row = *strip;
   const i32 first_column = block.first_column + (i32)(index % launch->layout.width);
-  if (is_excluded(launch->layout, first_row, first_column)) return;
-  const struct Metric metric = launch->metric;
-  const struct Side a = side_at(memory, launch->rows);
-  const struct Side b = side_at(memory, launch->columns);
+  const bool is_included = !is_excluded(launch->layout, first_row, first_column);
   struct Walk walk = broken_walk();
   for (i32 step = block.first_step; step < block.end_step; ++step) {
-    const i32 i = first_row + step;
-    const i32 j = first_column + step;
-    const struct WalkOperand row = KALTA_AT(struct WalkOperand, launch->row_operands)[i];
-    const struct WalkOperand column = KALTA_AT(struct WalkOperand, launch->column_operands)[j];
-    walk = step_walk(walk, metric, row.step, column.step, true);
-    const double limit = max(row.limit, column.limit) * walk.scale;
-    if (walk.square - walk.error > limit * fabs(limit) || max(row.limit, column.limit) < 0)
-      continue;
-    if (!is_selected(a, launch->row_selection, i) || !is_selected(b, launch->column_selection, j))
-      continue;
-    walk = sound_walk(walk, metric, a, i, b, j);
-    if (launch->tally.keeps != KEEP_NEAREST) {
-      add_to_row(memory, launch, i,
-                 tally_pair(memory, launch, i, j, walk_interval(walk, metric), walk.scale));
-    } else if (may_displace_now(memory, launch, launch->rows, walk, i, j) ||
-               may_displace_now(memory, launch, launch->columns, walk, j, i)) {
-      measure_and_rank(memory, launch, i, j);
-    }
+    if (is_included)
+      walk = walk_and_offer(memory, launch, walk, first_row + step, first_column + step);
+    KALTA_REUNITE();
   }
 }
 

@@ -52,7 +52,8 @@ class OpenclKernels final : public join::GpuKernels {
 #define KALTA_CASE(name, Argument) case GpuKernel::name:
     switch (kernel) {
       KALTA_SUSPECT_KERNELS(KALTA_CASE)
-      return {device_, embedded::join_suspects_source, name};
+      return {device_, embedded::join_suspects_source, name,
+              fmt::format("-DIS_GPU={:d}", device_.is_gpu())};
       KALTA_ROW_KERNELS(KALTA_CASE)
       return {device_, embedded::join_rows_source, name};
       KALTA_FEW_CHANNEL_KERNELS(KALTA_CASE)
