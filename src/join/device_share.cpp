@@ -61,14 +61,18 @@ std::int64_t gpu_bytes(const Settings& settings) {
 }
 
 DeviceShare gpu_share(std::string_view operation, const Device& device, Settings settings,
-                      double cells, double cost, Screening screening) {
+                      double cells, double cost, const Tuning& tuning) {
   const backend::Driver& driver = backend::driver_of(device);
-  const bool is_worth_trying = screening == Screening::always ||
-                               (screening == Screening::where_it_pays && cells >= least_screened);
+  const bool is_worth_trying =
+      tuning.screening == Screening::always ||
+      (tuning.screening == Screening::where_it_pays && cells >= least_screened);
   const bool keeps_nearest = !settings.tallies() && settings.channels.count == 0;
   if (keeps_nearest && is_worth_trying && settings.reach.height >= shortest_height &&
       driver.can_screen(device)) {
-    settings.screen = plan_screen(settings.metric);
+    settings.screens = plan_screens(settings.metric);
+  }
+  if (std::vector<ScreenPlan>& plans = settings.screens; tuning.screen_plan && !plans.empty()) {
+    plans = {plans.at(std::min(*tuning.screen_plan, plans.size() - 1))};
   }
   const double speed =
       device.compute_units() * (device.is_gpu() ? h100_speed / h100_multiprocessors : 1e9) / cost;
@@ -87,7 +91,13 @@ DeviceShare gpu_share(std::string_view operation, const Device& device, Settings
     }
   }
   const double least_side = device.is_gpu() ? 128.0 * settings.metric.window : 0;
-  return {device, settings, workers, speed / workers, 0.05, least_side * least_side};
+  return {.device = device,
+          .settings = settings,
+          .workers = workers,
+          .speed = speed / workers,
+          .least_tile_seconds = 0.05,
+          .least_tile_cells = least_side * least_side,
+          .turn = std::make_shared<std::mutex>()};
 }
 
 }  // namespace
@@ -118,9 +128,9 @@ std::vector<DeviceShare> plan_shares(std::string_view operation, const Join& joi
 
   std::vector<DeviceShare> shares;
   for (const Device& member : members) {
-    shares.push_back(is_cpu(member) ? cpu_share(member, settings, demands.cost, placed.threads)
-                                    : gpu_share(operation, member, settings, cells, demands.cost,
-                                                tuning.screening));
+    shares.push_back(is_cpu(member)
+                         ? cpu_share(member, settings, demands.cost, placed.threads)
+                         : gpu_share(operation, member, settings, cells, demands.cost, tuning));
   }
   return shares;
 }

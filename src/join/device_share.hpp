@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <mutex>
 #include <vector>
 
 #include "backend/choose.hpp"
@@ -35,6 +37,9 @@ struct DeviceShare {
   double least_tile_cells = 0;
   /// What those two take for each row and column of a tile, where it counts.
   double window_seconds = 0;
+  /// Set if the workers take turns to search. Those that shared a GPU would finish together, and
+  /// leave it idle while they copy and merge.
+  std::shared_ptr<std::mutex> turn;
 };
 
 /// For a join of so many cells, on the threads of the current arena.

@@ -25,7 +25,7 @@ class NearestWorker final : public TileWorker {
                 const DeviceShare& share, const Tuning& tuning, std::shared_mutex& mutex)
       : join_(join),
         parts_(parts),
-        settings_(share.settings),
+        share_(share),
         least_grade_(tuning.least_grade),
         nearest_(nearest),
         mutex_(mutex),
@@ -75,7 +75,7 @@ class NearestWorker final : public TileWorker {
     if (std::ranges::none_of(sides, &TileSide::seeks)) return {};
 
     const Efforts efforts = search_tile(
-        {sides, tile.local(join_.excluded), tile.is_triangle, least_grade_, sparse_side}, settings_,
+        {sides, tile.local(join_.excluded), tile.is_triangle, least_grade_, sparse_side}, share_,
         *searcher_, monitor);
     for (std::size_t s = 0; s < sides.size(); ++s) {
       const std::scoped_lock lock(mutex_);
@@ -86,7 +86,7 @@ class NearestWorker final : public TileWorker {
 
   const Join& join_;
   const SpikeParts& parts_;
-  const Settings& settings_;
+  const DeviceShare& share_;
   std::int32_t least_grade_;
   std::span<Nearest> nearest_;
   std::shared_mutex& mutex_;

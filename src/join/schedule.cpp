@@ -143,7 +143,9 @@ class Scheduler {
     for (const Member& one : members_) {
       total_speed += one.has_failed ? 0 : one.speed * one.share.workers;
     }
-    const bool is_alone = total_speed <= member.speed;
+    // Workers that take turns count as one.
+    const bool is_alone =
+        total_speed <= member.speed * (member.share.turn ? member.share.workers : 1);
     double seconds = is_alone ? longest_tile_seconds
                               : std::clamp(queue_.cells() / total_speed / 2,
                                            member.share.least_tile_seconds, longest_tile_seconds);

@@ -101,7 +101,6 @@ class TileSearch {
   Efforts run() {
     const auto last = static_cast<std::int32_t>(task_.sides.size() - 1);
     std::int32_t bulk = bulk_grade();
-    searcher_.start(task_.sides);
     if (bulk < GRADE_RESTART && screen(last)) {
       bulk = GRADE_FLOAT64;
     } else {
@@ -113,7 +112,6 @@ class TileSearch {
       sweep({grade, 0, last, {grade, grade}, {0, grade}}, false);
       if (last > 0) sweep({grade, last, 0, {grade, grade}, {0, grade - 1}}, false);
     }
-    searcher_.finish();
     return efforts_;
   }
 
@@ -153,7 +151,9 @@ class TileSearch {
     const std::optional<Leftovers> left = searcher_.screen(all, efforts_.back(), monitor_);
     if (!left) return false;
     for (std::int32_t side = 0; side <= last; ++side) {
-      sweep({GRADE_FLOAT64, side, last - side, swept, swept}, left->at(side), false);
+      Sweep rest{GRADE_FLOAT64, side, last - side, swept, swept};
+      rest.serves_rows_alone = true;
+      sweep(rest, left->at(side), false);
     }
     return true;
   }
@@ -193,9 +193,16 @@ class TileSearch {
 
 }  // namespace
 
-Efforts search_tile(const TileTask& task, const Settings& settings, Searcher& searcher,
+Efforts search_tile(const TileTask& task, const DeviceShare& share, Searcher& searcher,
                     runtime::Monitor& monitor) {
-  return TileSearch(task, settings, searcher, monitor).run();
+  TileSearch search(task, share.settings, searcher, monitor);
+  searcher.start(task.sides);
+  const Efforts efforts = [&] {
+    const auto turn = share.turn ? std::unique_lock(*share.turn) : std::unique_lock<std::mutex>();
+    return search.run();
+  }();
+  searcher.finish();
+  return efforts;
 }
 
 }  // namespace kalta::join

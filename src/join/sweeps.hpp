@@ -5,6 +5,7 @@
 #include <span>
 
 #include "backend/join/searcher.hpp"
+#include "join/device_share.hpp"
 
 namespace kalta::join {
 
@@ -34,7 +35,7 @@ struct TileTask {
 inline double start_cost(const Metric& metric) { return metric.window / 3.0 + 16; }
 
 /// Covers every pair of a tile with sweeps, each at the cheapest grade that its windows allow.
-Efforts search_tile(const TileTask& task, const Settings& settings, Searcher& searcher,
+Efforts search_tile(const TileTask& task, const DeviceShare& share, Searcher& searcher,
                     runtime::Monitor& monitor);
 
 }  // namespace kalta::join

@@ -86,7 +86,7 @@ class TallyReduction : public Reduction {
     Worker(TallyReduction& owner, const DeviceShare& share, const Tuning& tuning,
            std::shared_mutex& mutex)
         : owner_(owner),
-          settings_(share.settings),
+          share_(share),
           least_grade_(std::max<std::int32_t>(tuning.least_grade, kernels::GRADE_FLOAT64)),
           mutex_(mutex),
           searcher_(backend::driver_of(share.device)
@@ -105,7 +105,7 @@ class TallyReduction : public Reduction {
         owner_.prepare(tile, draft_);
       }
       return search_tile(
-          {draft_.sides, tile.local_once(join.excluded), tile.is_triangle, least_grade_}, settings_,
+          {draft_.sides, tile.local_once(join.excluded), tile.is_triangle, least_grade_}, share_,
           *searcher_, monitor);
     }
 
@@ -113,7 +113,7 @@ class TallyReduction : public Reduction {
 
    private:
     TallyReduction& owner_;
-    const Settings& settings_;
+    const DeviceShare& share_;
     std::int32_t least_grade_;
     std::shared_mutex& mutex_;
     std::unique_ptr<Searcher> searcher_;

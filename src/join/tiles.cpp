@@ -79,10 +79,12 @@ std::optional<Tile> TileQueue::take(double cells, std::int64_t longest_side) {
     parts_.push_back(waiting_.back());
     waiting_.pop_back();
   }
-  // The smallest that is large enough: slow takers use up the scraps, and leave fast ones the rest.
+  // Triangles go first, as they give every window a good neighbor to beat. Then the smallest that
+  // is large enough: slow takers use up the scraps, and leave fast ones the rest.
   const double enough = std::min(cells, static_cast<double>(longest_side * longest_side)) / 4;
   const auto chosen = std::ranges::min_element(parts_, {}, [&](const Tile& tile) {
-    return tile.cells() >= enough ? std::pair(0, tile.cells()) : std::pair(1, -tile.cells());
+    return tile.cells() >= enough ? std::pair(tile.is_triangle ? 0 : 1, tile.cells())
+                                  : std::pair(2, -tile.cells());
   });
   Tile tile = *chosen;
   parts_.erase(chosen);

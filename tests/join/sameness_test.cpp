@@ -148,6 +148,14 @@ class Screen : public DeviceTest {
       GTEST_SKIP() << "it has no tensor cores";
   }
 
+  static Series faulty_walk(Dice& dice) {
+    Series faulty = dice.walk(30'000);
+    for (int fault = 0; fault < fault_kinds; ++fault) {
+      add_fault(faulty, fault, 14'000 + 1200 * fault, 300, dice);
+    }
+    return faulty;
+  }
+
   /// The share of the pairs that the screen took.
   double screened_share(const std::vector<Question>& questions, const join::Tuning& tuning) {
     const auto [single, wide, walked, screened] = expect_same_as_cpu(questions, {device()}, tuning);
@@ -173,13 +181,26 @@ TEST_P(Screen, MatchesOnMixturesOfFaults) {
   EXPECT_GT(screened_share(questions, always), 0.3);
 }
 
+TEST_P(Screen, MatchesWithTheCheaperPlans) {
+  for (const std::size_t plan : {1, 2}) {
+    join::Tuning tuning = always;
+    tuning.screen_plan = plan;
+    std::vector<Question> questions = hard_questions();
+    for (Question& question : questions)
+      question.window = std::max<std::int64_t>(question.window, 32);
+    Dice dice(5);
+    for (const std::int64_t window : {32, 100, 256, 400, 1024}) {
+      questions.push_back({faulty_walk(dice), window});
+      questions.push_back({faulty_walk(dice), window, dice.walk(9000), {.normalize = false}});
+    }
+    EXPECT_GT(screened_share(questions, tuning), 0.3) << plan;
+  }
+}
+
 TEST_P(Screen, MatchesWithEveryNumberOfFeatures) {
   Dice dice(3);
   for (const std::int64_t window : {33, 66, 67, 100, 200, 256, 267, 390, 512, 700, 3000}) {
-    Series faulty = dice.walk(30'000);
-    for (int fault = 0; fault < fault_kinds; ++fault) {
-      add_fault(faulty, fault, 14'000 + 1200 * fault, 300, dice);
-    }
+    const Series faulty = faulty_walk(dice);
     const std::vector<Question> questions{
         {dice.noise(20'000), window},
         {faulty, window},

@@ -106,31 +106,39 @@ TEST(ScreenBound, RulesOutPairsThatAreFarFromIt) {
   }
 }
 
-TEST(ScreenPlan, PutsEveryPairInExactlyOneSpan) {
-  constexpr std::int32_t size = 300;
+/// How many pairs of a square of this size lie in exactly one span.
+std::int64_t covered_once(const join::ScreenPlan& plan, std::int32_t size) {
   constexpr std::int32_t lead = kernels::LEAD_WINDOWS;
-  for (const std::int32_t length : {32, 100, 256, 700, 2048, 65'536}) {
-    const join::ScreenPlan plan = join::plan_screen({length, 1, 0}).value_or(join::ScreenPlan{});
-    ASSERT_GT(plan.span(), 1);
-    const kernels::Screen screen{.span = plan.span()};
-    std::vector<int> visits(std::size_t{size} * size);
-    for (std::int32_t row = 0; row < plan.row_cores(lead + size); ++row) {
-      for (std::int32_t column = 0; column < plan.column_cores(lead + size); ++column) {
-        std::int32_t i = first_window(&screen, plan.row_stride, row) - lead;
-        std::int32_t j = first_window(&screen, plan.column_stride, column) - lead;
-        ASSERT_GE(std::min(i, j), -lead);
-        for (std::int32_t step = 0; step < plan.span(); ++step, ++i, ++j) {
-          if (std::min(i, j) >= 0 && std::max(i, j) < size) ++visits[i * size + j];
-        }
+  const kernels::Screen screen{.span = plan.span()};
+  std::vector<int> visits(static_cast<std::size_t>(size) * size);
+  for (std::int32_t row = 0; row < plan.row_cores(lead + size); ++row) {
+    for (std::int32_t column = 0; column < plan.column_cores(lead + size); ++column) {
+      std::int32_t i = first_window(&screen, plan.row_stride, row) - lead;
+      std::int32_t j = first_window(&screen, plan.column_stride, column) - lead;
+      if (std::min(i, j) < -lead) return 0;
+      for (std::int32_t step = 0; step < plan.span(); ++step, ++i, ++j) {
+        if (std::min(i, j) >= 0 && std::max(i, j) < size) ++visits[i * size + j];
       }
     }
-    EXPECT_EQ(std::ranges::count(visits, 1), size * size) << length;
+  }
+  return std::ranges::count(visits, 1);
+}
+
+TEST(ScreenPlan, PutsEveryPairInExactlyOneSpan) {
+  for (const std::int32_t length : {32, 100, 256, 700, 2048, 65'536}) {
+    const std::vector<join::ScreenPlan> plans = join::plan_screens({length, 1, 0});
+    EXPECT_GT(plans.size(), 1) << length;
+    for (const join::ScreenPlan& plan : plans) {
+      EXPECT_GT(plan.span(), 1);
+      EXPECT_LE(plan.features, plans.front().features);
+      EXPECT_EQ(covered_once(plan, 300), 300 * 300) << length;
+    }
   }
 }
 
 TEST(ScreenPlan, IsNoneForOtherWindows) {
-  EXPECT_FALSE(join::plan_screen({31, 1, 0}));
-  EXPECT_FALSE(join::plan_screen({65'537, 1, 0}));
+  EXPECT_TRUE(join::plan_screens({31, 1, 0}).empty());
+  EXPECT_TRUE(join::plan_screens({65'537, 1, 0}).empty());
 }
 
 }  // namespace

@@ -9,13 +9,11 @@ namespace kalta::join {
 
 using kernels::STEP_GROUP;
 
-kernels::Cores GpuArena::take_cores(std::int32_t count, std::int32_t stride,
-                                    std::int32_t features) {
+kernels::Cores GpuArena::take_cores(std::int32_t count, std::int32_t features) {
   return {.features = take<std::uint16_t>(std::int64_t{count} * features),
           .summaries = take<kernels::CoreSummary>(count),
           .thresholds = take<std::array<float, 4>>(count),
-          .tallies = take<std::uint32_t>(count),
-          .stride = stride};
+          .tallies = take<std::uint32_t>(count)};
 }
 
 GpuArena::GpuArena(const Settings& settings) {
@@ -39,20 +37,23 @@ GpuArena::GpuArena(const Settings& settings) {
   if (lets_suspects_wait(settings)) launch.sifted = take<kernels::Suspect>(launch.capacity);
   launch.cells = take<std::int64_t>(settings.cells);
   launch.counters = take<kernels::Counters>(1);
-  if (!settings.screen) return;
+  if (settings.screens.empty()) return;
 
-  const ScreenPlan& plan = *settings.screen;
-  // A whole block always fits. With a long window, more hits would make a launch too long.
-  const std::int64_t block = screen_block_rows(plan.features) * screen_band_columns(plan.features);
-  const std::int64_t hits =
-      std::max(std::min(16 * windows, (std::int64_t{1} << 33) / settings.metric.window), block);
-  launch.screen = {
-      .span = plan.span(),
-      .features = plan.features,
-      .rows = take_cores(plan.row_cores(windows), plan.row_stride, plan.features),
-      .columns = take_cores(plan.column_cores(windows), plan.column_stride, plan.features),
-      .hits = take<kernels::Suspect>(hits),
-      .capacity = hits};
+  std::int32_t rows = 0;
+  std::int32_t columns = 0;
+  // With a long window, more hits would make a launch too long. A whole block always fits.
+  std::int64_t hits = std::min(16 * windows, (std::int64_t{1} << 33) / settings.metric.window);
+  for (const ScreenPlan& plan : settings.screens) {
+    rows = std::max(rows, plan.row_cores(windows));
+    columns = std::max(columns, plan.column_cores(windows));
+    hits = std::max(
+        hits, std::int64_t{screen_block_rows(plan.features)} * screen_band_columns(plan.features));
+  }
+  const std::int32_t features = settings.screens.front().features;
+  launch.screen = {.rows = take_cores(rows, features),
+                   .columns = take_cores(columns, features),
+                   .hits = take<kernels::Suspect>(hits),
+                   .capacity = hits};
 }
 
 std::int64_t GpuArena::row_operands(std::int64_t windows, std::int64_t height) {

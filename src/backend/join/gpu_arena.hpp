@@ -28,7 +28,7 @@ class GpuArena : public GpuLayout {
   kernels::Launch launch{};
 
  private:
-  kernels::Cores take_cores(std::int32_t count, std::int32_t stride, std::int32_t features);
+  kernels::Cores take_cores(std::int32_t count, std::int32_t features);
 };
 
 }  // namespace kalta::join

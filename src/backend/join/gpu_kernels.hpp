@@ -40,6 +40,7 @@ struct Variant {
   Arithmetic arithmetic = Arithmetic::float32;
   bool normalize = true;
   bool tallies = false;
+  bool serves_rows_alone = false;
   /// For the screen.
   std::int32_t features = 0;
 };

@@ -38,7 +38,7 @@ void GpuPass::store(std::span<const TileSide> sides) {
 
 void GpuPass::begin(const Sweep& sweep, Arithmetic arithmetic) {
   variant_ = {arithmetic, settings_.metric.normalize != 0, settings_.tallies(),
-              arena_.launch.screen.features};
+              sweep.serves_rows_alone};
   launch = arena_.launch;
   launch.metric = settings_.metric;
   launch.precision = precision_of(arithmetic, settings_.metric, settings_.reach);
@@ -93,6 +93,7 @@ bool GpuPass::run(const Sweep& sweep, runtime::Monitor& monitor,
 }
 
 void GpuPass::launch_groups(GpuKernel kernel, std::int64_t groups) {
+  variant_.features = launch.screen.features;
   kernels_->launch(kernel, variant_, groups, std::as_bytes(std::span(&launch, 1)));
 }
 

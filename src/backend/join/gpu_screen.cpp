@@ -8,6 +8,13 @@ namespace {
 /// Enough to fill any GPU. They share the hits, whose number the host does not know yet.
 constexpr std::int64_t following_groups = 4096;
 
+/// A smaller tile would not repay trying the plans.
+constexpr double least_tried_pairs = 1e11;
+
+// Costs are in cells of a float32 sweep, on an H100.
+double product_cost(const ScreenPlan& plan) { return (plan.features + 140) / 120.0 / plan.span(); }
+double hit_cost(std::int32_t span) { return 64.0 * std::max(span, 16); }
+
 /// The same windows as ranges that are in order and apart.
 std::vector<Range> united(std::vector<Range> ranges) {
   std::ranges::sort(ranges, {}, &Range::begin);
@@ -23,8 +30,8 @@ std::vector<Range> united(std::vector<Range> ranges) {
 
 std::optional<Leftovers> GpuScreen::run(const Sweep& sweep, Effort& effort,
                                         runtime::Monitor& monitor) {
-  if (!settings_.screen || tiles_to_sweep_-- > 0) return std::nullopt;
-  begin(sweep, *settings_.screen);
+  if (settings_.screens.empty() || tiles_to_sweep_-- > 0) return std::nullopt;
+  begin(sweep, cheapest_plan(sweep));
   const bool is_done = pass_.run(
       sweep, monitor, [&] { run_batch(); }, [&] { return !never_gives_up_ && is_flooded(sweep); });
   effort += pass_.effort();
@@ -42,10 +49,43 @@ std::optional<Leftovers> GpuScreen::run(const Sweep& sweep, Effort& effort,
   return left;
 }
 
+const ScreenPlan& GpuScreen::cheapest_plan(const Sweep& sweep) {
+  const ScreenPlan* cheapest = &settings_.screens.front();
+  if (settings_.screens.size() == 1 || (sweep.pairs < least_tried_pairs && !never_gives_up_))
+    return *cheapest;
+  double least = sample_cost(sweep, *cheapest);
+  // The others save at most half of the products, and have several times the hits.
+  if (least > 1.1 * product_cost(*cheapest)) return *cheapest;
+  for (const ScreenPlan& plan : std::span(settings_.screens).subspan(1)) {
+    const double cost = sample_cost(sweep, plan);
+    if (cost >= least) continue;
+    least = cost;
+    cheapest = &plan;
+  }
+  return *cheapest;
+}
+
+/// What a pair would cost at the present thresholds, by the hits of one block of each band.
+double GpuScreen::sample_cost(const Sweep& sweep, const ScreenPlan& plan) {
+  begin(sweep, plan);
+  kernels::Launch& launch = pass_.launch;
+  launch.end_item = launch.bands;
+  list_hits();
+  pass_.collect(true);
+  // A window that is left is swept in float64.
+  const double left = static_cast<double>(pass_.counted().left) / static_cast<double>(cores());
+  return product_cost(plan) + 6 * left +
+         pass_.hits() * launch.layout.blocks * hit_cost(plan.span()) / sweep.pairs;
+}
+
 void GpuScreen::begin(const Sweep& sweep, const ScreenPlan& plan) {
   // Its sums are those of a float64 sweep in another order, which the dearer precision covers.
   pass_.begin(sweep, Arithmetic::float64_tensor);
   kernels::Launch& launch = pass_.launch;
+  launch.screen.span = plan.span();
+  launch.screen.features = plan.features;
+  launch.screen.rows.stride = plan.row_stride;
+  launch.screen.columns.stride = plan.column_stride;
   launch.screen.rows.count = plan.row_cores(launch.rows.size);
   launch.screen.columns.count = plan.column_cores(launch.columns.size);
   launch.bands = launch.screen.columns.count / screen_band_columns(plan.features);
@@ -55,13 +95,17 @@ void GpuScreen::begin(const Sweep& sweep, const ScreenPlan& plan) {
   pass_.launch_lanes(GpuKernel::cores, cores() * kernels::CORE_LANES);
 }
 
-void GpuScreen::run_batch() {
+void GpuScreen::list_hits() {
   const kernels::Launch& launch = pass_.launch;
   const std::int64_t items = launch.end_item - launch.first_item;
   const std::int64_t groups_a_band = (items - 1) / (launch.bands * kernels::SCREEN_TURNS) + 1;
   pass_.prepare_operands();
   pass_.launch_lanes(GpuKernel::thresholds, cores());
   pass_.launch_groups(GpuKernel::screen, std::min(items, launch.bands) * groups_a_band);
+}
+
+void GpuScreen::run_batch() {
+  list_hits();
   pass_.launch_groups(GpuKernel::follow, following_groups);
   pass_.collect(true);
 }
@@ -69,9 +113,8 @@ void GpuScreen::run_batch() {
 /// Whether following up hits costs so much that sweeps would be faster. The allowance is for the
 /// first batches, when any pair is better than a seed.
 bool GpuScreen::is_flooded(const Sweep& sweep) const {
-  // Costs are in cells of a float32 sweep, on an H100.
   const double window = settings_.metric.window;
-  const double cost = pass_.hits() * 64 * std::max(pass_.launch.screen.span, 16) +
+  const double cost = pass_.hits() * hit_cost(pass_.launch.screen.span) +
                       static_cast<double>(pass_.counted().summed) * 6 * window;
   const double allowance =
       sweep.pairs / 4 + 128 * window * static_cast<double>(pass_.windows() * settings_.k);

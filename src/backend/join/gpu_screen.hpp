@@ -17,7 +17,10 @@ class GpuScreen {
   std::optional<Leftovers> run(const Sweep& sweep, Effort& effort, runtime::Monitor& monitor);
 
  private:
+  const ScreenPlan& cheapest_plan(const Sweep& sweep);
+  double sample_cost(const Sweep& sweep, const ScreenPlan& plan);
   void begin(const Sweep& sweep, const ScreenPlan& plan);
+  void list_hits();
   void run_batch();
   [[nodiscard]] bool is_flooded(const Sweep& sweep) const;
   [[nodiscard]] std::vector<Range> windows_left(const kernels::Cores& cores,

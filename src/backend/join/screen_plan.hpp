@@ -4,7 +4,7 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
+#include <vector>
 
 #include "kernels/join/side.h"
 
@@ -33,7 +33,8 @@ struct ScreenPlan {
   [[nodiscard]] std::int32_t column_cores(std::int64_t windows) const;
 };
 
-/// None for a window that is too short or too long.
-std::optional<ScreenPlan> plan_screen(const kernels::Metric& metric);
+/// The first rules out most. The others have a longer span or fewer features, and cost less where
+/// neighbors are close. There are none for a window that is too short or too long.
+std::vector<ScreenPlan> plan_screens(const kernels::Metric& metric);
 
 }  // namespace kalta::join

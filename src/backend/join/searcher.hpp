@@ -60,6 +60,8 @@ struct Sweep {
   std::vector<std::int32_t> strips;
   /// About how many pairs it is about.
   double pairs = 0;
+  /// Whether a pair that could matter only to its column may be passed over.
+  bool serves_rows_alone = false;
 };
 
 /// The block of a kernel.
@@ -93,8 +95,8 @@ struct Settings {
   Reach reach;
   /// Of any tile, without the lead.
   std::int64_t longest_side = 0;
-  /// Set if the device tries a screen before it sweeps.
-  std::optional<ScreenPlan> screen;
+  /// Empty unless the device tries a screen before it sweeps.
+  std::vector<ScreenPlan> screens;
   /// A tally's sweeps are in float64 or walks, between two sides, and never give up.
   kernels::Tally tally{};
   /// The most that a tile of a tally has.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 
 #include "kernels/join/side.h"
 
@@ -16,6 +17,8 @@ struct Tuning {
   /// For float64 sweeps.
   bool tensor_cores = true;
   Screening screening = Screening::where_it_pays;
+  /// Use only this one of `plan_screens`, or the last.
+  std::optional<std::size_t> screen_plan;
   /// For the CPU's ways of avoiding most pairs.
   Screening pruning = Screening::where_it_pays;
   double most_tile_cells = std::numeric_limits<double>::infinity();

@@ -40,9 +40,10 @@ __global__ void __launch_bounds__(LANES, sizeof(Real) == 4 ? 16 : 8)
   kernels::sweep_block<Real, Normalize, Tallies>(memory, &launch, blockIdx.x, threadIdx.x, staged);
 }
 
+template <bool TestsColumns>
 __global__ void __launch_bounds__(kernels::TENSOR_LANES, 3)
     join_tensor_sweep(std::uint8_t* memory, const __grid_constant__ Launch launch) {
-  kernels::tensor_sweep_block(memory, &launch, blockIdx.x, threadIdx.x);
+  kernels::tensor_sweep_block<TestsColumns>(memory, &launch, blockIdx.x, threadIdx.x);
 }
 
 #define KALTA_ENTRY_POINT(name, Argument)                                         \
@@ -107,7 +108,8 @@ Entry sweep_entry(join::Variant variant) {
     case Arithmetic::float64_tensor:
       break;
   }
-  return {join_tensor_sweep, kernels::TENSOR_LANES};
+  return {variant.serves_rows_alone ? join_tensor_sweep<false> : join_tensor_sweep<true>,
+          kernels::TENSOR_LANES};
 }
 
 Entry entry(GpuKernel kernel, join::Variant variant) {
@@ -141,7 +143,7 @@ Entry entry(GpuKernel kernel, join::Variant variant) {
 /// Consumer GPUs accept the instruction too, but run it no faster than multiply-adds.
 bool finds_fast_tensor_cores(const Device& device) {
   cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, join_tensor_sweep), "cudaFuncGetAttributes");
+  check(cudaFuncGetAttributes(&attributes, join_tensor_sweep<true>), "cudaFuncGetAttributes");
   int ratio = 0;
   check(
       cudaDeviceGetAttribute(&ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, ordinal(device)),

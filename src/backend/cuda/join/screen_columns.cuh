@@ -48,18 +48,16 @@ class HeldColumns {
       KALTA_UNROLL for (i32 step = 0; step < steps; ++step) {
         multiply(held_[tile][step], descriptor + 16 * step, step > 0, sums[tile]);
       }
-      asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
     }
+    asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
   }
 
-  /// No sum of a tile may be read before this.
-  static KALTA_GPU_FN void finish_products(i32 tile, Sums& sums) {
-    if (tile + 1 < Tiles) {
-      asm volatile("wgmma.wait_group.sync.aligned 1;" ::: "memory");
-    } else {
-      asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
+  /// No sum may be read before this.
+  static KALTA_GPU_FN void finish_products(Sums& sums) {
+    asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
+    KALTA_UNROLL for (i32 tile = 0; tile < Tiles; ++tile) {
+      KALTA_UNROLL for (float& sum : sums[tile]) asm volatile("" : "+f"(sum)::"memory");
     }
-    KALTA_UNROLL for (float& sum : sums[tile]) asm volatile("" : "+f"(sum)::"memory");
   }
 
  private:
@@ -91,7 +89,7 @@ class HeldColumns {
     }
   }
 
-  static KALTA_GPU_FN void finish_products(i32 /*tile*/, Sums& /*sums*/) {}
+  static KALTA_GPU_FN void finish_products(Sums& /*sums*/) {}
 
  private:
   static KALTA_GPU_FN void multiply(const uint4& a, u32 b0, u32 b1, float* s) {

@@ -113,14 +113,11 @@ class ScreenProduct {
   static constexpr i32 tiles = screen_band_columns(Features) / (SCREEN_LANES / 32) / tile_columns;
   using Columns = HeldColumns<Features, tiles>;
 
-  struct Rows {
-    alignas(128) u32 features[block_rows * Features / 2];
-    float4 thresholds[block_rows];
-  };
-
  public:
   struct TeamMemory {
-    Rows rows[2];
+    alignas(128) u32 features[2][block_rows * Features / 2];
+    /// Warps that lag still read those of a block while the one after next arrives.
+    float4 thresholds[4][block_rows];
     Suspect hits[SCREEN_LANES / 32][HitQueue::room];
   };
 
@@ -131,28 +128,30 @@ class ScreenProduct {
         team_(team),
         hits_(memory, launch, team->hits[lane / 32], lane % 32) {}
 
+  // Half of the warps meet the others before they judge a block's last products, and so lag behind.
+  // The tensor cores then work for one half while the other judges.
   KALTA_GPU_FN void run(i64 group) {
     BlockOrder order(launch_, group);
     i32 row = order.next();
     if (row < 0) return;
-    fetch(row, team_->rows[0]);
+    fetch(row, 0);
     hold_columns(order.first_column() + lane_ / 32 * tiles * tile_columns);
     typename Columns::Sums sums{};
-    for (i32 buffer = 0; row >= 0; buffer ^= 1) {
-      __pipeline_wait_prior(0);
-      Columns::publish_rows();
-      __syncthreads();
-      const Rows& rows = team_->rows[buffer];
+    const bool lags = __shfl_sync(~0U, lane_, 0) >= SCREEN_LANES / 2;
+    if (lags) meet();
+    for (i32 turn = 0; row >= 0; ++turn) {
+      if (!lags) meet();
+      const u32* features = team_->features[turn & 1];
+      const float4* thresholds = team_->thresholds[turn & 3];
       i32 next_row = -1;
 #pragma unroll 1
       for (i32 done = 0; done < block_rows; done += product_rows) {
-        columns_.start_products(rows.features + done * Features / 2, lane_ % 32, sums);
-        if (done == 0 && (next_row = order.next()) >= 0) fetch(next_row, team_->rows[buffer ^ 1]);
+        columns_.start_products(features + done * Features / 2, lane_ % 32, sums);
+        if (done == 0 && (next_row = order.next()) >= 0) fetch(next_row, turn + 1);
+        Columns::finish_products(sums);
+        if (lags && done + product_rows == block_rows && next_row >= 0) meet();
         u32 bits[tiles];
-        KALTA_UNROLL for (i32 tile = 0; tile < tiles; ++tile) {
-          Columns::finish_products(tile, sums);
-          bits[tile] = judge(rows.thresholds + done, column_thresholds_[tile], sums[tile]);
-        }
+        judge(thresholds + done, sums, bits);
         KALTA_UNROLL for (i32 tile = 0; tile < tiles; ++tile) {
           list_hits(bits[tile], row + done, column_ + tile * tile_columns, sums[tile]);
         }
@@ -163,15 +162,24 @@ class ScreenProduct {
   }
 
  private:
-  KALTA_GPU_FN void fetch(i32 row, Rows& to) const {
+  /// Waits until the next block has arrived, and no warp multiplies the last.
+  static KALTA_GPU_FN void meet() {
+    __pipeline_wait_prior(0);
+    Columns::publish_rows();
+    // Unlike __syncthreads, this may be reached from different places.
+    __barrier_sync_count(1, SCREEN_LANES);
+  }
+
+  KALTA_GPU_FN void fetch(i32 row, i32 turn) const {
     u8* memory = memory_;
     const Cores& cores = launch_->screen.rows;
     const uint4* from = KALTA_AT(uint4, cores.features) + i64{row} * Features / 8;
     KALTA_UNROLL for (i32 done = 0; done < block_rows * Features / 8; done += SCREEN_LANES) {
-      __pipeline_memcpy_async(to.features + 4 * (done + lane_), from + done + lane_, sizeof(uint4));
+      __pipeline_memcpy_async(team_->features[turn & 1] + 4 * (done + lane_), from + done + lane_,
+                              sizeof(uint4));
     }
     if (lane_ < block_rows) {
-      __pipeline_memcpy_async(to.thresholds + lane_,
+      __pipeline_memcpy_async(team_->thresholds[turn & 3] + lane_,
                               KALTA_AT(float4, cores.thresholds) + row + lane_, sizeof(float4));
     }
     __pipeline_commit();
@@ -190,22 +198,23 @@ class ScreenProduct {
 
   KALTA_GPU_FN u32 row_of(u32 place) const { return place / 4 * 8 + lane_ % 4 * 2 + place % 2; }
 
-  /// Returns a bit for each sum of a tile that reaches the thresholds of its row or those of its
-  /// column.
-  KALTA_GPU_FN u32 judge(const float4* row_thresholds, const float4* column_thresholds,
-                         const float* sum) const {
-    u32 misses = ~0U;
+  /// Sets a bit for each sum that reaches the thresholds of its row or those of its column.
+  KALTA_GPU_FN void judge(const float4* row_thresholds, const typename Columns::Sums& sums,
+                          u32* bits) const {
+    KALTA_UNROLL for (i32 tile = 0; tile < tiles; ++tile) bits[tile] = ~0U;
     KALTA_UNROLL for (i32 place = tile_sums - 1; place >= 0; --place) {
       const float4 row = row_thresholds[row_of(place)];
-      const float4 column = column_thresholds[place / 2 % 2];
-      const float together = fmaf(row.z, column.z, sum[place]);
-      const auto falls_short = [&](const float4& thresholds) {
-        return __float_as_uint(sum[place] - thresholds.x) |
-               __float_as_uint(together - thresholds.y);
-      };
-      misses = __funnelshift_l(falls_short(row) & falls_short(column), misses, 1);
+      KALTA_UNROLL for (i32 tile = 0; tile < tiles; ++tile) {
+        const float sum = sums[tile][place];
+        const float4 column = column_thresholds_[tile][place / 2 % 2];
+        const float together = fmaf(row.z, column.z, sum);
+        const auto falls_short = [&](const float4& thresholds) {
+          return __float_as_uint(sum - thresholds.x) | __float_as_uint(together - thresholds.y);
+        };
+        bits[tile] = __funnelshift_l(falls_short(row) & falls_short(column), bits[tile], 1);
+      }
     }
-    return ~misses;
+    KALTA_UNROLL for (i32 tile = 0; tile < tiles; ++tile) bits[tile] = ~bits[tile];
   }
 
   KALTA_GPU_FN void list_hits(u32 bits, i32 first_row, i32 first_column, const float* sum) {

@@ -3,8 +3,8 @@
 // The normalised float64 sweep on tensor cores. A warp holds 16 strips by 64 columns, and a step is
 // one 16x8x4 product for each 8 columns. Its four terms are the two of the recurrence, minus this
 // step's row threshold, plus the last step's; so the accumulator holds sum - threshold and only its
-// sign is read. A second product exchanges that threshold for the column's. (Pooling the
-// two tests, as gpu_pool.h does, is too loose over a warp's 64 columns.)
+// sign is read. If columns are tested, a second product exchanges that threshold for the column's.
+// (Pooling the two tests, as gpu_pool.h does, is too loose over a warp's 64 columns.)
 //
 // Tile u holds columns u, u + 8, u + 16 and so on, so at the next step it reads what tile u + 1
 // read.
@@ -77,6 +77,7 @@ KALTA_GPU_FN void start_fragments(u8* memory, const Launch* launch, const i32 (&
   }
 }
 
+template <bool TestsColumns>
 KALTA_GPU_FN void tensor_sweep_block(u8* memory, const Launch* launch, i64 group, i32 lane) {
   const i32* strips = nullptr;
   const Block block =
@@ -150,7 +151,8 @@ KALTA_GPU_FN void tensor_sweep_block(u8* memory, const Launch* launch, i64 group
         sum[u] = multiply_add(a, step_column[(t + u) % STEP_GROUP], sum[u]);
       }
       KALTA_UNROLL for (i32 u = 0; u < STEP_GROUP; ++u) {
-        const Fragment other = multiply_add(b, exchange_column[(t + u) % STEP_GROUP], sum[u]);
+        const Fragment other =
+            TestsColumns ? multiply_add(b, exchange_column[(t + u) % STEP_GROUP], sum[u]) : sum[u];
         KALTA_UNROLL for (i32 e = 0; e < 4; ++e) {
           negative[e] &= __double2hiint(sum[u].c[e]) & __double2hiint(other.c[e]);
         }
