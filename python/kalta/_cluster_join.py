@@ -175,6 +175,12 @@ def square_side(worker_threads: int) -> int:
     return max(4, math.isqrt(2 * worker_threads))
 
 
+def _after(
+    task: Callable[[Values, Values], Answer], rows: Values, columns: Values, _: Answer | None
+) -> Answer:
+    return task(rows, columns)
+
+
 def _merged(merge: Callable[[Kept, Kept], None], block: range, *answers: Answer) -> Answer:
     kept: Kept = {}
     for answer in answers:
@@ -214,13 +220,20 @@ class _Run:
     def tasks(self, square: list[Tile]) -> Iterator[Task]:
         cluster, join = self.cluster, self.reduction.join
         answers = defaultdict(list)
+        # Diagonal tiles need one block, so they would all start before a whole tile had its two,
+        # and leave that one to run alone. They go in pairs instead, one after the other.
+        unpaired = None
         for tile in square:
             future = cluster.submit(
                 "half_tile" if tile.is_diagonal else "tile",
-                self.reduction.task(tile, cluster.device, cluster.threads),
+                functools.partial(
+                    _after, self.reduction.task(tile, cluster.device, cluster.threads)
+                ),
                 self.block(join.a, tile.rows),
                 self.block(join.second, tile.columns),
+                unpaired,
             )
+            unpaired = future if tile.is_diagonal and unpaired is None else None
             for block in self.reduction.blocks_of(tile):
                 answers[block].append(future)
             yield Task(future, functools.partial(self.count, tile))
